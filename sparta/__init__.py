@@ -1,0 +1,21 @@
+"""Multilingual protest event extraction for the CASE shared task."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Imported on first use, so that reading, checking and scoring never load torch.
+_EXPORTS = {
+    "Document": "sparta.document",
+    "InputError": "sparta.errors",
+    "Sentence": "sparta.document",
+    "Span": "sparta.document",
+}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'sparta' has no attribute {name!r}")
+    return getattr(import_module(_EXPORTS[name]), name)

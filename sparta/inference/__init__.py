@@ -1,0 +1,1 @@
+"""The predictor and what is built on it."""

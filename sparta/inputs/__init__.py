@@ -1,0 +1,1 @@
+"""From documents to flat batches of pieces."""
