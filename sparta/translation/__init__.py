@@ -1,0 +1,1 @@
+"""Machine translation, word alignment, and carrying spans over to a translation."""
