@@ -1,0 +1,85 @@
+"""Commands that read data files and need no model."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sparta.cli.output import JsonOption, show
+
+Encoding = Annotated[str, typer.Option(help="The files' text encoding, such as latin-1.")]
+Gold = Annotated[Path, typer.Argument(metavar="GOLD", help="The labelled file.")]
+Resamples = Annotated[int, typer.Option(help="How many bootstrap samples to draw.")]
+Seed = Annotated[int, typer.Option(help="The bootstrap's seed.")]
+
+
+def check(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="PATH...", help="Data files, folders or submissions. Default: the task's data."
+        ),
+    ] = None,
+    against: Annotated[
+        Path | None,
+        typer.Option(metavar="TEST", help="Check the paths as submissions for this test file."),
+    ] = None,
+    encoding: Encoding = "utf-8",
+    as_json: JsonOption = False,
+) -> None:
+    """Check data files and print their statistics, or check a submission.
+
+    \b
+    Examples:
+      sparta check en-train.txt en-dev.txt
+      sparta check subtask4-es.zip --against es-test.txt
+    """
+    from sparta.formats import check_report, checking
+
+    result = checking.check(paths or (), against, encoding)
+    show(result, check_report.describe(result), as_json, check_report.next_command(result))
+    if not result["ok"]:
+        raise typer.Exit(1)
+
+
+def score(
+    gold: Gold,
+    prediction: Annotated[
+        Path, typer.Argument(metavar="PREDICTION", help="A submission, as a file or a zip.")
+    ],
+    resamples: Resamples = 1000,
+    seed: Seed = 0,
+    encoding: Encoding = "utf-8",
+    as_json: JsonOption = False,
+) -> None:
+    """Print the official score, by label, with a 95% bootstrap interval.
+
+    Example: sparta score gold.txt submissions/demo/subtask4-es.zip
+    """
+    from sparta.evaluation import scoring, tables
+
+    result = scoring.score(gold, prediction, encoding=encoding, resamples=resamples, seed=seed)
+    then = shlex.join(["sparta", "compare", str(gold), str(prediction), "OTHER_PREDICTION"])
+    show(result, tables.describe_score(result), as_json, then)
+
+
+def compare(
+    gold: Gold,
+    a: Annotated[Path, typer.Argument(metavar="A", help="One system's submission.")],
+    b: Annotated[Path, typer.Argument(metavar="B", help="The other system's submission.")],
+    resamples: Resamples = 10_000,
+    seed: Seed = 0,
+    encoding: Encoding = "utf-8",
+    as_json: JsonOption = False,
+) -> None:
+    """Test whether two systems differ, with a paired bootstrap over documents.
+
+    Example: sparta compare gold.txt paper/subtask4-en.zip dice/subtask4-en.zip
+    """
+    from sparta.evaluation import scoring, tables
+
+    result = scoring.compare(gold, a, b, encoding=encoding, resamples=resamples, seed=seed)
+    better = b if result["difference"] > 0 else a
+    then = shlex.join(["sparta", "score", str(gold), str(better)])
+    show(result, tables.describe_comparison(result), as_json, then)

@@ -1,0 +1,82 @@
+"""Tells the kinds of data file apart by their content."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+from pathlib import Path
+
+from sparta.formats import case, conll
+from sparta.formats.lines import Report, at, numbered_lines, quoted, refuse
+from sparta.formats.rows import parse_object
+
+
+class Kind(Enum):
+    CASE = "CASE words"
+    CONLL = "CoNLL words"
+    DOCUMENTS = "documents"
+    SENTENCES = "sentences"
+    PREDICTIONS = "predictions"
+
+    @property
+    def subtask(self) -> int | None:
+        """None for predictions, which look the same in subtasks 1 and 2."""
+        return {Kind.DOCUMENTS: 1, Kind.SENTENCES: 2, Kind.PREDICTIONS: None}.get(self, 4)
+
+
+def kind_of(path: Path, encoding: str = "utf-8") -> Kind:
+    is_columns = False
+    for number, raw in numbered_lines(path, encoding):
+        line = raw.strip(" \t\n")
+        if not line:
+            continue
+        if not is_columns:
+            if "\0" in line:
+                refuse(f"{path} is not {encoding} text. If it is UTF-16, add --encoding utf-16-le.")
+            if re.match(r'\{\s*"|\[\s*\{', line) or path.suffix.lower() in (".json", ".jsonl"):
+                return _kind_of_row(path, number, line)
+            is_columns = True
+        if line.startswith(case.START):
+            return Kind.CASE
+        if line.startswith(conll.DOCSTART):
+            return Kind.CONLL
+    if not is_columns:
+        refuse(f"{path} is empty. Give a file with at least one document.")
+    if not any(
+        re.search(r"\s(O|[BIES]-\S+)\s*$", raw) for _, raw in numbered_lines(path, encoding)
+    ):
+        refuse(
+            f"{path} is not a data file: it has no {case.START} line, no column of tags and no "
+            "JSON rows. For raw news, use `sparta extract`."
+        )
+    return Kind.CONLL
+
+
+def _kind_of_row(path: Path, number: int, line: str) -> Kind:
+    try:
+        fields = parse_object(line)
+    except ValueError as cause:
+        refuse(at(path, number, str(cause)))
+    if "sentence" in fields:
+        return Kind.SENTENCES
+    if "text" in fields:
+        return Kind.DOCUMENTS
+    if "prediction" in fields:
+        return Kind.PREDICTIONS
+    if "sentences" in fields and "sentence_no" in fields:
+        refuse(f"{path} is a file of subtask 3 (coreference). sparta does subtasks 1, 2 and 4.")
+    wanted = '"text" (subtask 1), "sentence" (subtask 2) or "prediction" (a submission)'
+    refuse(at(path, number, f"this row has the fields {quoted(list(fields))}. It needs {wanted}."))
+
+
+def data_kind_of(path: Path, encoding: str = "utf-8") -> tuple[Kind, int]:
+    """The kind and subtask of a file that must have text."""
+    kind = kind_of(path, encoding)
+    if kind.subtask is None:
+        refuse(f"{path} holds predictions and no text. Give the gold, training or test file here.")
+    return kind, kind.subtask
+
+
+def blocks_of(
+    path: Path, kind: Kind, encoding: str = "utf-8", report: Report = refuse
+) -> Iterator[case.Block]:
+    return (conll if kind is Kind.CONLL else case).read_blocks(path, encoding, report)

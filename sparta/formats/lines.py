@@ -1,0 +1,101 @@
+"""Numbered lines of a text file or a submission zip, and faults that name their line."""
+
+import codecs
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, NoReturn
+
+from sparta.errors import InputError
+
+MEMBERS = {1: "submission.json", 2: "submission.json", 4: "submission.txt"}
+LARGEST_MEMBER = 2 << 30
+
+Report = Callable[[str], None]
+"""Told of each fault. If it returns, the reader carries on, so that `check` can list them all."""
+
+
+def refuse(fault: str) -> NoReturn:
+    raise InputError(fault)
+
+
+def at(path: Path, line: int, cause: str) -> str:
+    return f"{path}, line {line}: {cause}"
+
+
+def quoted(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 60 else text[:57] + "..."
+
+
+def is_zip(path: Path) -> bool:
+    """By content too, since a zip is checked under a temporary name before it appears."""
+    if path.suffix.lower() == ".zip":
+        return True
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(4) == b"PK\x03\x04"
+
+
+def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+    """Lines end at LF, CRLF or CR alone: `str.splitlines` would also cut words at U+2028 or VT."""
+    try:
+        codec = codecs.lookup(encoding).name
+    except LookupError:
+        refuse(f"Unknown encoding {encoding!r}. Try --encoding utf-8, latin-1 or utf-16.")
+    if codec == "utf-8" or is_zip(path):
+        codec = "utf-8-sig"
+    try:
+        with open_bytes(path) as raw, io.TextIOWrapper(raw, codec) as text:
+            yield from enumerate(text, 1)
+    except UnicodeError:
+        if is_zip(path):
+            refuse(f"The file inside {path} is not UTF-8 text. Save it as UTF-8 and zip it again.")
+        refuse(
+            f"{path} is not {encoding} text. Name its encoding, as in --encoding latin-1 "
+            "or --encoding utf-16, or save it as UTF-8."
+        )
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """The file itself, or the one file in a submission zip."""
+    if not path.exists():
+        refuse(f"{path} does not exist. Check the path.")
+    if not path.is_file():
+        refuse(f"{path} is not a regular file. Give the path of a data file.")
+    if not is_zip(path):
+        with path.open("rb") as file:
+            yield file
+        return
+    try:
+        with zipfile.ZipFile(path) as archive, archive.open(only_member(path, archive)) as member:
+            yield member
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as problem:
+        refuse(f"{path} is not a readable zip ({problem}). Make it again with `sparta predict`.")
+
+
+def only_member(path: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    names = archive.namelist()
+    if len(names) != 1 or names[0] not in MEMBERS.values():
+        if any(name.startswith("__MACOSX") for name in names):
+            cause = "the __MACOSX folder that Finder adds"
+        elif any("/" in name or "\\" in name for name in names):
+            cause = f"a folder ({quoted(names)})"
+        else:
+            cause = quoted(names) if names else "nothing"
+        refuse(
+            f"{path} holds {cause}. The scorer needs one file at the zip's root, submission.txt "
+            "or submission.json: make it with `zip -j NEW.zip submission.txt`. "
+            "If this is a zip of data files, unpack it first."
+        )
+    member = archive.infolist()[0]
+    if member.flag_bits & 1:
+        refuse(f"{path} has a password, which the scorer cannot give. Zip it without one.")
+    if member.file_size > LARGEST_MEMBER:
+        refuse(f"{path} unpacks to over 2 GiB. Unpack it and give the file itself.")
+    return member
