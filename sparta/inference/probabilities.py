@@ -1,0 +1,58 @@
+"""Running a network over documents."""
+
+from collections.abc import Sequence
+from itertools import islice
+
+import numpy as np
+import torch
+
+from sparta.document import Document
+from sparta.errors import InputError
+from sparta.inference.decoding import Probabilities
+from sparta.inputs.batches import within_budget
+from sparta.models.hardware import default_piece_budget
+from sparta.models.network import Network
+
+
+@torch.inference_mode()
+def probabilities_of(
+    network: Network, documents: Sequence[Document], share: slice = slice(None)
+) -> dict[int, Probabilities]:
+    """Probabilities by document index.
+
+    `share` picks among the batches, not the documents, so several processes compute the very
+    batches that one would, and round them alike.
+    """
+    budget = network.encoder.piece_budget or default_piece_budget(network.encoder.device)
+    # One call for all new words lets the tokenizer use its threads.
+    network.windower.tokenizer.pieces_of([word for d in documents for word in d.words])
+    passages = (
+        (index, network.windower.passage(document))
+        for index, document in enumerate(documents)
+        if document.sentences
+    )
+    indices, outputs = [], []
+    batches = within_budget(passages, lambda pair: pair[1].size, budget)
+    for batch in islice(batches, share.start, None, share.step):
+        indices += [index for index, _ in batch]
+        outputs.append(network([passage for _, passage in batch]))
+
+    # Read back only now, so that a GPU works while the next batch is prepared.
+    def level(name: str, sizes: list[int]) -> Sequence[np.ndarray | None]:
+        if not outputs or getattr(outputs[0], name) is None:
+            return [None] * len(indices)
+        logits = torch.cat([getattr(output, name) for output in outputs])
+        values = (logits.softmax(1) if name == "words" else logits.sigmoid()).cpu().numpy()
+        if np.isnan(values).any():
+            raise InputError(f"{network.checkpoint.name} gave scores that are not numbers.")
+        return list(values) if name == "documents" else np.split(values, np.cumsum(sizes)[:-1])
+
+    lengths = [[len(s.words) for s in documents[index].sentences] for index in indices]
+    levels = (
+        level("words", [sum(sizes) for sizes in lengths]),
+        level("sentences", [len(sizes) for sizes in lengths]),
+        level("documents", []),
+    )
+    found = {index: Probabilities(*row) for index, *row in zip(indices, *levels, strict=True)}
+    empty = Probabilities(None, None, np.zeros(()) if network.description.documents else None)
+    return found | {index: empty for index, d in enumerate(documents) if not d.sentences}

@@ -1,0 +1,166 @@
+"""Model folders in transformers' format, from the hub or the disk.
+
+They are read without importing transformers, which takes longer than tagging a short document.
+"""
+
+import json
+import shutil
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+from tokenizers import Tokenizer, pre_tokenizers
+from torch import Tensor
+
+from sparta.errors import InputError
+from sparta.inputs.pieces import PieceTokenizer
+from sparta.storage import write_json
+
+_TOKENIZER_FILES = (
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.txt",
+    "vocab.json",
+    "merges.txt",
+    "sentencepiece.bpe.model",
+    "spm.model",
+    "spiece.model",
+)
+# These number their positions from one past the padding id.
+_OFFSET_POSITIONS = frozenset(
+    "camembert data2vec-text esm ibert longformer luke mpnet roberta roberta-prelayernorm "
+    "xlm-roberta xlm-roberta-xl xmod".split()
+)
+
+
+class Checkpoint:
+    def __init__(self, name: str, folder: Path) -> None:
+        self.name, self.folder = name, folder
+        self.weight_files = sorted(folder.glob("model*.safetensors"))
+        if not (folder / "config.json").is_file():
+            raise InputError(
+                f"{name} holds no model (no config.json). Give a finished run, a model folder "
+                "or a hub name."
+            )
+        if not self.weight_files:
+            raise InputError(
+                f"{name} has no model.safetensors, and pickled weights can run code, so they are "
+                "not loaded. If you trust them, open the model in transformers, call "
+                "save_pretrained, and give that folder."
+            )
+        self.config: dict[str, Any] = self.read_json("config.json")
+
+    def read_json(self, name: str) -> dict[str, Any]:
+        try:
+            return json.loads((self.folder / name).read_bytes())
+        except ValueError as problem:
+            raise InputError(f"{self.folder / name} is damaged: {problem}") from None
+
+    @property
+    def first_position(self) -> int:
+        offset = self.config.get("model_type") in _OFFSET_POSITIONS
+        return self.config.get("pad_token_id", 1) + 1 if offset else 0
+
+    @property
+    def max_length(self) -> int:
+        return self.config.get("max_position_embeddings", 512) - self.first_position
+
+    def window_length(self, wanted: int | None) -> int:
+        if wanted is not None and wanted > self.max_length:
+            raise InputError(
+                f"max_length is {wanted}, but {self.name} reads at most {self.max_length} pieces."
+            )
+        return wanted or min(512, self.max_length)
+
+    @cached_property
+    def tokenizer(self) -> PieceTokenizer:
+        if (self.folder / "tokenizer.json").is_file():
+            backend = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        elif any((self.folder / name).is_file() for name in _TOKENIZER_FILES[4:]):
+            from transformers import AutoTokenizer
+
+            converted = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
+            backend = getattr(converted, "backend_tokenizer", None)
+        else:
+            backend = None
+        if backend is None:
+            raise InputError(f"{self.name} has no fast tokenizer. Save one into that folder.")
+        backend.no_padding()
+        if len(backend.encode("").ids) != 2:
+            raise InputError(
+                f"The tokenizer of {self.name} does not put a start and an end piece around a "
+                "text, as an encoder's does. Use a BERT-style model."
+            )
+        return PieceTokenizer(backend)
+
+    def weights(self) -> dict[str, Tensor]:
+        """Memory-mapped: a tensor costs memory only once it is read."""
+        return {
+            name: tensor
+            for path in self.weight_files
+            for name, tensor in read_tensors(path).items()
+        }
+
+    def save_as(
+        self, folder: Path, weights: Mapping[str, Tensor], config: Mapping[str, Any]
+    ) -> None:
+        """Write a model with this one's tokenizer, and its config changed as given."""
+        folder.mkdir(parents=True, exist_ok=True)
+        outdated = {"id2label", "label2id", "num_labels", "_num_labels", "torch_dtype"}
+        outdated |= {"_name_or_path", "auto_map", "finetuning_task"}
+        kept = {key: value for key, value in self.config.items() if key not in outdated}
+        write_json(folder / "config.json", kept | {"dtype": "float32"} | dict(config))
+        write_tensors(folder / "model.safetensors", weights)
+        for name in _TOKENIZER_FILES[1:]:
+            if (self.folder / name).is_file():
+                shutil.copyfile(self.folder / name, folder / name)
+        backend = self.tokenizer.backend
+        backend.save(str(folder / "tokenizer.json"), pretty=False)
+        if isinstance(backend.pre_tokenizer, pre_tokenizers.ByteLevel):
+            # Without it, transformers would run split words together.
+            settings = folder / "tokenizer_config.json"
+            stored = self.read_json(settings.name) if settings.is_file() else {}
+            write_json(settings, stored | {"add_prefix_space": True})
+
+
+def read_tensors(path: Path) -> dict[str, Tensor]:
+    try:
+        return load_file(path)
+    except SafetensorError as problem:
+        raise InputError(f"{path} is damaged ({problem}). Copy or download it again.") from None
+
+
+def write_tensors(path: Path, tensors: Mapping[str, Tensor], **notes: str) -> None:
+    plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
+    save_file(plain, path, metadata={"format": "pt", **notes})
+
+
+def open_checkpoint(name: str | Path) -> Checkpoint:
+    """Open a run, a model folder or a hub model."""
+    path = Path(name).expanduser()
+    if (path / "run.json").is_file() and not (path / "model").is_dir():
+        raise InputError(f"The run {name} has not finished. Continue it with --resume.")
+    if path.exists():
+        return Checkpoint(str(name), path / "model" if (path / "model").is_dir() else path)
+    if isinstance(name, Path) or name.count("/") > 1 or name.startswith(("runs/", ".", "/")):
+        raise InputError(f"There is no model or run at {name}.")
+    return Checkpoint(name, _download(name))
+
+
+def _download(name: str) -> Path:
+    from huggingface_hub import snapshot_download
+
+    wanted = ["config.json", "model*.safetensors", "model.safetensors.index.json"]
+    wanted += ["sparta.json", "heads.safetensors", *_TOKENIZER_FILES]
+    try:
+        return Path(snapshot_download(name, allow_patterns=wanted))
+    except (OSError, ValueError) as problem:
+        cause = str(problem).strip().splitlines()[0]
+        raise InputError(
+            f"{name} is not a folder here, and the hub did not give a model of that name: {cause}"
+        ) from None

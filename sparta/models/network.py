@@ -1,0 +1,117 @@
+"""An encoder with its heads, and its folder on disk."""
+
+import re
+from collections.abc import Sequence
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import nn
+
+from sparta.errors import InputError
+from sparta.inputs.windows import Passage, Windower
+from sparta.models.checkpoint import Checkpoint, read_tensors, write_tensors
+from sparta.models.description import Description, read_description
+from sparta.models.encoder import load_encoder
+from sparta.models.heads import Logits, WindowHeads
+from sparta.models.multitask import MultitaskHeads
+
+
+class Network(nn.Module):
+    """The checkpoint's encoder under fresh heads. `load_network` gives a trained one."""
+
+    def __init__(
+        self, checkpoint: Checkpoint, description: Description, dropout: float | None = None
+    ) -> None:
+        super().__init__()
+        self.checkpoint, self.description = checkpoint, description
+        length = checkpoint.window_length(description.max_length)
+        self.windower = Windower(checkpoint.tokenizer, length, description.single_sentences)
+        self.encoder = load_encoder(checkpoint, dropout=dropout)
+        if dropout is None:
+            dropout = checkpoint.config.get("hidden_dropout_prob", 0.1)
+        width, tags = self.encoder.width, len(description.tags)
+        shape = (width, tags, description.sentences, description.documents, dropout)
+        self.heads: WindowHeads | MultitaskHeads
+        if description.architecture == "multitask":
+            self.heads = MultitaskHeads(*shape, description.gru_size, description.gru_layers)
+        else:
+            self.heads = WindowHeads(*shape)
+
+    def forward(self, passages: Sequence[Passage]) -> Logits:
+        windows = [window for passage in passages for window in passage.windows]
+        offsets = accumulate((passage.size for passage in passages), initial=0)
+        firsts = np.concatenate([p.firsts + at for p, at in zip(passages, offsets, strict=False)])
+        sentences = [length for passage in passages for length in passage.sentence_lengths]
+        documents = [len(passage.sentence_lengths) for passage in passages]
+        if isinstance(self.heads, WindowHeads):
+            return self.heads(self.encoder(windows, firsts), sentences, documents)
+        # Each sentence has windows of its own, and its GRU reads all of them in a row.
+        starts = firsts[list(accumulate(sentences[:-1], initial=0))] - 1
+        pieces = np.diff(starts, append=sum(map(len, windows))).tolist()
+        return self.heads(self.encoder(windows), firsts, pieces, documents)
+
+    def compute_in(self, dtype: torch.dtype) -> None:
+        self.encoder.compute_in(dtype)
+        # On a GPU the GRUs are fastest in cuDNN's float32.
+        if isinstance(self.heads, MultitaskHeads) and self.encoder.device.type == "cpu":
+            self.heads.compute_in(dtype)
+
+    def for_inference(self, device: torch.device, precision: str = "auto") -> Self:
+        self.encoder.for_inference(device, precision)
+        self.heads.to(device)
+        return self.eval().requires_grad_(False)
+
+    def save(self, folder: Path) -> None:
+        weights, heads = self.encoder.stored_weights(), dict(self.heads.state_dict())
+        config: dict[str, Any] = {"architectures": [f"{self.encoder.family}Model"]}
+        if isinstance(self.heads, WindowHeads) and (tags := self.description.tags):
+            weights |= {f"classifier.{k}": heads.pop(f"words.{k}") for k in ("weight", "bias")}
+            config = {
+                "architectures": [f"{self.encoder.family}ForTokenClassification"],
+                "id2label": dict(enumerate(tags)),
+                "label2id": {tag: index for index, tag in enumerate(tags)},
+            }
+        self.checkpoint.save_as(folder, weights, config)
+        if heads:
+            write_tensors(folder / "heads.safetensors", heads)
+        self.description.save(folder)
+
+
+def describe(checkpoint: Checkpoint) -> Description:
+    """What a trained model predicts. A tagger from plain transformers works if it uses IOB2."""
+    if description := read_description(checkpoint.folder):
+        return description
+    names = checkpoint.config.get("id2label", {})
+    tags = tuple(names[index] for index in sorted(names, key=int))
+    is_tagger = "ForTokenClassification" in str(checkpoint.config.get("architectures"))
+    if not is_tagger:
+        raise InputError(
+            f"{checkpoint.name} has no trained head. Train one with "
+            f"`sparta finetune --model {checkpoint.name}`."
+        )
+    opened = all(f"B{tag[1:]}" in tags for tag in tags if tag.startswith("I-"))
+    if "O" not in tags or not opened or not all(re.fullmatch(r"O|[BI]-\S+", t) for t in tags):
+        raise InputError(f"The labels of {checkpoint.name} are not IOB2 tags: {', '.join(tags)}.")
+    return Description(tags)
+
+
+def load_network(checkpoint: Checkpoint) -> Network:
+    network = Network(checkpoint, describe(checkpoint))
+    heads = {
+        name.replace("classifier.", "words."): tensor
+        for name, tensor in checkpoint.weights().items()
+        if name.startswith("classifier.")
+    }
+    if (checkpoint.folder / "heads.safetensors").is_file():
+        heads |= read_tensors(checkpoint.folder / "heads.safetensors")
+    try:
+        network.heads.load_state_dict(heads)
+    except RuntimeError:
+        raise InputError(
+            f"The heads stored in {checkpoint.folder} are missing or do not fit its sparta.json. "
+            "Copy the whole model folder."
+        ) from None
+    return network
