@@ -11,6 +11,11 @@ _EXPORTS = {
     "InputError": "sparta.errors",
     "Sentence": "sparta.document",
     "Span": "sparta.document",
+    "check": "sparta.formats.checking",
+    "compare": "sparta.evaluation.scoring",
+    "read": "sparta.formats.reading",
+    "score": "sparta.evaluation.scoring",
+    "write_case": "sparta.formats.case",
 }
 __all__ = list(_EXPORTS)
 

@@ -38,7 +38,13 @@ def check(
     from sparta.formats import check_report, checking
 
     result = checking.check(paths or (), against, encoding)
-    show(result, check_report.describe(result), as_json, check_report.next_command(result))
+    then = check_report.next_command(result, encoding)
+    show(
+        result,
+        check_report.describe(result),
+        as_json,
+        then if paths or not then else "sparta finetune",
+    )
     if not result["ok"]:
         raise typer.Exit(1)
 

@@ -112,7 +112,7 @@ def _count_file(gold: Path, prediction: Path, encoding: str) -> tuple[int, Count
     if subtask == 4:
         return subtask, _count_spans(gold, kind, prediction, encoding)
     wanted, given = [], []
-    for gold_row, predicted_row in paired_rows(gold, subtask, prediction, encoding):
+    for gold_row, predicted_row in paired_rows(gold, subtask, prediction, (encoding, encoding)):
         if gold_row.label is None:
             raise _unlabelled(gold)
         assert predicted_row.label is not None
@@ -126,7 +126,7 @@ def _count_spans(gold: Path, kind: Kind, prediction: Path, encoding: str) -> Cou
     wanted: list[str] = []
     given: list[str] = []
     starts = []
-    for gold_block, predicted_block in paired_blocks(gold, kind, prediction, encoding):
+    for gold_block, predicted_block in paired_blocks(gold, kind, prediction, (encoding, encoding)):
         if gold_block.tags is None:
             raise _unlabelled(gold)
         starts.append(len(wanted))

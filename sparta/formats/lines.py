@@ -13,6 +13,8 @@ from sparta.errors import InputError
 
 MEMBERS = {1: "submission.json", 2: "submission.json", 4: "submission.txt"}
 LARGEST_MEMBER = 2 << 30
+SUBMITTED = "utf-8-sig"
+"""The encoding of a submission, whatever --encoding says of the other files."""
 
 Report = Callable[[str], None]
 """Told of each fault. If it returns, the reader carries on, so that `check` can list them all."""
@@ -45,16 +47,18 @@ def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, s
     """Lines end at LF, CRLF or CR alone: `str.splitlines` would also cut words at U+2028 or VT."""
     try:
         codec = codecs.lookup(encoding).name
+        "".encode(codec)  # Codecs such as "hex" are not text encodings.
     except LookupError:
         refuse(f"Unknown encoding {encoding!r}. Try --encoding utf-8, latin-1 or utf-16.")
-    if codec == "utf-8" or is_zip(path):
+    is_submitted = encoding == SUBMITTED or is_zip(path)
+    if codec == "utf-8" or is_submitted:
         codec = "utf-8-sig"
     try:
         with open_bytes(path) as raw, io.TextIOWrapper(raw, codec) as text:
             yield from enumerate(text, 1)
     except UnicodeError:
-        if is_zip(path):
-            refuse(f"The file inside {path} is not UTF-8 text. Save it as UTF-8 and zip it again.")
+        if is_submitted:
+            refuse(f"{path} does not hold UTF-8 text, which the scorer needs. Save it as UTF-8.")
         refuse(
             f"{path} is not {encoding} text. Name its encoding, as in --encoding latin-1 "
             "or --encoding utf-16, or save it as UTF-8."

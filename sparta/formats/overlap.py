@@ -33,7 +33,7 @@ def text_key(text_or_words: str | Iterable[str]) -> str:
 
 def fingerprint(document: Document) -> str:
     """Equal for documents with the same sentences, in any order."""
-    return _digest(_keys(document))
+    return digest(_keys(document))
 
 
 def _keys(document: Document) -> list[str]:
@@ -41,12 +41,12 @@ def _keys(document: Document) -> list[str]:
     return [key for key in map(text_key, parts) if key]
 
 
-def _digest(keys: list[str]) -> str:
+def digest(keys: list[str]) -> str:
     return hashlib.blake2b(" ".join(sorted(keys)).encode(), digest_size=16).hexdigest()
 
 
 def _identities(document: Document, keys: list[str]) -> set[str]:
-    own = {_digest(keys), _digest(["".join(keys)])} if keys else set()
+    own = {digest(keys), digest(["".join(keys)])} if keys else set()
     return own | {document.origin} if document.origin else own
 
 

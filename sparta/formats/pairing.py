@@ -9,10 +9,13 @@ from sparta.formats.kinds import Kind, blocks_of, kind_of
 from sparta.formats.lines import Report, at, quoted, refuse
 from sparta.formats.rows import Row, read_rows
 
+Encodings = tuple[str, str]
+"""The test file's, then the submission's."""
+
 _ADVICE = "Check that the prediction was made from this file."
 
 
-def require_subtask(submission: Path, subtask: int, test: Path, encoding: str) -> Kind:
+def _matching_kind(submission: Path, subtask: int, test: Path, encoding: str) -> Kind:
     kind = kind_of(submission, encoding)
     if kind.subtask not in ((4,) if subtask == 4 else (subtask, None)):
         refuse(
@@ -23,14 +26,14 @@ def require_subtask(submission: Path, subtask: int, test: Path, encoding: str) -
 
 
 def paired_blocks(
-    test: Path, kind: Kind, submission: Path, encoding: str, report: Report = refuse
+    test: Path, kind: Kind, submission: Path, encodings: Encodings, report: Report = refuse
 ) -> Iterator[tuple[Block, Block]]:
     """Each test document with its prediction. After a difference nothing can be paired."""
     submitted = blocks_of(
-        submission, require_subtask(submission, 4, test, encoding), encoding, report
+        submission, _matching_kind(submission, 4, test, encodings[1]), encodings[1], report
     )
     for count, (wanted, given) in enumerate(
-        zip_longest(blocks_of(test, kind, encoding), submitted)
+        zip_longest(blocks_of(test, kind, encodings[0]), submitted)
     ):
         if given is None:
             refuse(
@@ -58,12 +61,14 @@ def _word(block: Block, index: int) -> tuple[str, int]:
 
 
 def paired_rows(
-    test: Path, subtask: int, submission: Path, encoding: str, report: Report = refuse
+    test: Path, subtask: int, submission: Path, encodings: Encodings, report: Report = refuse
 ) -> Iterator[tuple[Row, Row]]:
     """Each test row with the prediction that has its id."""
-    require_subtask(submission, subtask, test, encoding)
-    given = {row.id: row for row in read_rows(submission, None, encoding, report, joinable=True)}
-    for wanted in read_rows(test, subtask, encoding, joinable=True):
+    _matching_kind(submission, subtask, test, encodings[1])
+    given = {
+        row.id: row for row in read_rows(submission, None, encodings[1], report, joinable=True)
+    }
+    for wanted in read_rows(test, subtask, encodings[0], joinable=True):
         if wanted.id not in given:
             retyped = [key for key in given if str(key) == str(wanted.id)]
             advice = f"It has {retyped[0]!r}: keep the type of each id." if retyped else _ADVICE

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from sparta.document import Document
 from sparta.errors import InputError
@@ -52,7 +53,7 @@ def _from_row(row: Row, subtask: int, lang: str | None) -> Document:
     return Document((sentence,) if sentence.words else (), None, row.id, lang, row.text)
 
 
-def _articles(folder: Path, default_lang: str | None) -> Iterator[Document]:
+def checked_articles(folder: Path) -> Iterator[dict[str, Any]]:
     from sparta.corpus.articles import read_articles
 
     for article in read_articles(folder):
@@ -62,6 +63,12 @@ def _articles(folder: Path, default_lang: str | None) -> Iterator[Document]:
                 f"Article {article.get('id')!r} in {folder} needs a text, and a label of 0 or 1. "
                 "A folder of URLs gets its texts from `sparta corpus fetch`."
             )
+        yield article
+
+
+def _articles(folder: Path, default_lang: str | None) -> Iterator[Document]:
+    for article in checked_articles(folder):
+        label, text = article.get("label"), article["text"]
         lang = article.get("lang") or default_lang
         lang = language_code(lang) if lang in (*NAMES, "pt") else lang
         yield Document(

@@ -37,7 +37,8 @@ class Sources:
 
     def __init__(self, case_path: Path) -> None:
         self._case_path, self._path = case_path, sources_path(case_path)
-        self._origins = self._load() if self._path.exists() else None
+        self.exist = self._path.exists()
+        self._origins = self._load() if self.exist else {}
 
     def _load(self) -> dict[str, list[str]]:
         try:
@@ -55,7 +56,7 @@ class Sources:
         )
 
     def attach(self, document: Document, line: int) -> Document:
-        if self._origins is None:
+        if not self.exist:
             return document
         origins = self._origins.get(fingerprint(document))
         if origins is None:

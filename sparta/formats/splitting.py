@@ -54,7 +54,7 @@ _ABBREVIATION = regex.compile(
     r"""(?r)(?<![\p{L}\p{M}\p{N}'’-])(?:\p{Lu}
     | (?i:av|avda|sr|sra|srta|sres|dr|dra|prof|profa|gral|lic|ing|sto|sta|dep|pça|núm|pág|cel
          |mr|mrs|ms|rs|smt|shri|govt|supt|insp|dept|capt|lt|col|sgt|adv|approx|vs|ud|uds)
-    | Gen|Gov|Sen|Rep|Rev|Fr|St|Mt|EE|डॉ|डा|प्रो|श्री|रु|पं|मो|स्व|कि|मी|[एबसजडटपवक][ीे]|ए[मनसल]?|आर
+    | Gen|Gov|Sen|Rep|Rev|Fr|St|Mt|EE|डॉ|डा|प्रो|श्री|रु|पं|मो|स्व|कि|मी|[बसजडटपव]ी|[कज]े|ए[मनसल]?|आर
     )\.""",
     regex.VERBOSE,
 )
@@ -157,15 +157,17 @@ _ATTACHED = regex.compile(rf"''|[.,;:!?%)\]}}…।॥”’»]+|{_CLITIC}|{_NOT
 
 def join_words(words: Iterable[str]) -> str:
     """Natural text from Treebank-style words."""
-    parts, previous, attach, in_quotes = [], "", True, False
+    parts, previous, attach, in_double, in_single = [], "", True, False, False
     for word in words:
         opens, closes = word in _OPENERS, bool(_ATTACHED.fullmatch(word))
         if word == '"':
-            opens, closes = not in_quotes, in_quotes
-            in_quotes = opens
+            opens, closes = not in_double, in_double
+            in_double = opens
         elif word == "'":
-            opens = "'" not in parts[-60:] and not previous.endswith("s") and previous[:1] != "'"
-            closes = not opens
+            opens = not in_single and not previous.endswith("s")  # As in "farmers' union".
+            closes, in_single = not opens, opens
+        elif word.startswith("'") and not closes:
+            in_single = True  # The official files leave an opening quote on its word.
         elif word == "$" and previous in ("R", "US"):
             opens, closes = False, True
         parts += ["" if attach or closes else " ", '"' if word in ("``", "''") else word]

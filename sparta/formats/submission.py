@@ -15,7 +15,16 @@ from sparta.document import Document
 from sparta.errors import InputError
 from sparta.formats.case import START, Block, block_text, iob2
 from sparta.formats.kinds import Kind, blocks_of, data_kind_of, kind_of
-from sparta.formats.lines import MEMBERS, Report, at, is_zip, numbered_lines, open_bytes, refuse
+from sparta.formats.lines import (
+    MEMBERS,
+    SUBMITTED,
+    Report,
+    at,
+    is_zip,
+    numbered_lines,
+    open_bytes,
+    refuse,
+)
 from sparta.formats.pairing import paired_blocks, paired_rows
 from sparta.formats.reading import stream
 from sparta.formats.rows import Row, parse_object, read_rows
@@ -115,7 +124,7 @@ def check_submission(
     path: Path, test: Path | None, encoding: str = "utf-8", report: Report = refuse
 ) -> dict[str, Any]:
     """Hold a submission to what the official scorer needs, and count what it predicts."""
-    kind = kind_of(path, encoding)
+    kind, encodings = kind_of(path, SUBMITTED), (encoding, SUBMITTED)
     if kind is Kind.CONLL:
         refuse(f"{path} has no {START} lines, so the scorer cannot read it. Use `sparta predict`.")
     test_kind, subtask = data_kind_of(test, encoding) if test else (kind, kind.subtask)
@@ -123,18 +132,18 @@ def check_submission(
     documents = 0
     if subtask == 4:
         blocks = (
-            (given for _, given in paired_blocks(test, test_kind, path, encoding, report))
+            (given for _, given in paired_blocks(test, test_kind, path, encodings, report))
             if test
-            else blocks_of(path, kind, encoding, report)
+            else blocks_of(path, kind, SUBMITTED, report)
         )
         for block in blocks:
             documents += 1
             counts.update(tag[2:] for tag in iob2(block.tags or ()) if tag[0] == "B")
     else:
         rows = (
-            (given for _, given in paired_rows(test, subtask, path, encoding, report))
+            (given for _, given in paired_rows(test, subtask, path, encodings, report))
             if test and subtask
-            else read_rows(path, None, encoding, report, joinable=True)
+            else read_rows(path, None, SUBMITTED, report, joinable=True)
         )
         counts.update(str(row.label) for row in rows)
         documents = counts.total()
@@ -150,7 +159,7 @@ def _check_spelling(path: Path, kind: Kind, report: Report) -> None:
             report(f"{path} holds {file.name}. For this subtask, name that file {wanted}.")
         if file.read(3) == codecs.BOM_UTF8:
             report(at(path, 1, "the scorer cannot read a byte-order mark. Save as plain UTF-8."))
-    for number, raw in numbered_lines(path):
+    for number, raw in numbered_lines(path, SUBMITTED):
         line = raw.rstrip("\n")
         if kind is Kind.CASE:
             word, _, tag = line.partition("\t")

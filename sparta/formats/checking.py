@@ -1,0 +1,228 @@
+"""`sparta check`: faults, statistics and overlap of data files, and submissions' form."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from sparta.errors import InputError
+from sparta.formats.census import Census, count_articles, count_rows, count_words
+from sparta.formats.kinds import kind_of
+from sparta.formats.layout import files_under, find_data, subtask_in_path
+from sparta.formats.lines import is_zip
+from sparta.formats.submission import check_submission, check_test
+
+FAULTS_LISTED = 20
+"""For each file. The rest are only counted."""
+
+_SUFFIXES = {".txt", ".json", ".jsonl", ".zip", ".conll", ".tsv", ".train", ".testa", ".testb"}
+_ODDITIES = {
+    "duplicates": "duplicates of an earlier text",
+    "conflicts": "texts that occur earlier with different labels",
+    "empty": "documents with no letters or digits",
+    "stray": "spans that open with I-, which is read as B-",
+    "separator": "tags on [SEP], which training ignores and scoring counts",
+    "no id": "rows with no id, which `predict` and `score` need",
+    "repeated id": "repeated ids, which `predict` and `score` refuse",
+}
+
+
+class _Findings:
+    def __init__(self) -> None:
+        self.faults: list[str] = []
+        self.warnings: list[str] = []
+        self.fault_count = 0
+        self.room = FAULTS_LISTED
+
+    def fault(self, message: str) -> None:
+        self.fault_count += 1
+        self.room -= 1
+        if self.room >= 0:
+            self.faults.append(message)
+
+
+def check(
+    paths: str | Path | Iterable[str | Path] = (),
+    against: str | Path | None = None,
+    encoding: str = "utf-8",
+) -> dict[str, Any]:
+    """Check files and folders; with `against`, as submissions for that test file.
+
+    Faults are returned, not raised: `ok` is false if there is any.
+    """
+    named = [Path(paths)] if isinstance(paths, str | Path) else [Path(path) for path in paths]
+    test = None if against is None else Path(against)
+    findings = _Findings()
+    if test is not None:
+        if not named:
+            raise InputError("Name the submission too: sparta check SUBMISSION --against TEST")
+        check_test(test, encoding)
+    if not named:
+        layout = find_data(None)
+        named = [file.path for file in layout.files]
+        if layout.is_sample:
+            findings.warnings.append("No official files are under data/, so this is the sample.")
+    censuses, submissions = [], []
+    for path in dict.fromkeys(file for path in named for file in _expand(path, findings)):
+        findings.room = FAULTS_LISTED
+        try:
+            found = _check_one(path, test, encoding, findings)
+        except InputError as fault:
+            findings.room = 1
+            findings.fault(str(fault))
+            continue
+        if isinstance(found, Census):
+            censuses.append(found)
+            _judge(found, findings)
+        else:
+            submissions.append(found)
+    _compare_spellings(censuses, findings)
+    overlaps = _overlaps(censuses)
+    findings.warnings += map(_describe_overlap, overlaps)
+    files = [census.summary() for census in censuses]
+    return {
+        "ok": not findings.fault_count,
+        "faults": findings.faults,
+        "fault_count": findings.fault_count,
+        "warnings": findings.warnings,
+        "files": files,
+        "languages": _by_language(files),
+        "overlaps": overlaps,
+        "submissions": submissions,
+        "against": None if test is None else str(test),
+    }
+
+
+def _expand(path: Path, findings: _Findings) -> Iterator[Path]:
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Check the path.")
+    if not path.is_dir() or _is_corpus(path):
+        yield path
+        return
+    files = [
+        file
+        for file in files_under(path)
+        if file.suffix.lower() in _SUFFIXES
+        and not file.name.lower().endswith(".sources.json")
+        and not file.name.lower().startswith(("readme", "licen"))
+    ]
+    if not files:
+        raise InputError(f"{path} holds no data files ({', '.join(sorted(_SUFFIXES))}).")
+    for file in files:
+        if subtask_in_path(file) == 3:
+            findings.warnings.append(f"{file} was not checked: sparta does not do subtask 3.")
+        else:
+            yield file
+
+
+def _is_corpus(folder: Path) -> bool:
+    # The task's own files end in .json or .txt.
+    has_shards = any(folder.glob("*.jsonl")) or any(folder.glob("*.jsonl.gz"))
+    return has_shards and not any(folder.glob("*.txt")) and not any(folder.glob("*train.json*"))
+
+
+def _check_one(
+    path: Path, test: Path | None, encoding: str, findings: _Findings
+) -> Census | dict[str, Any]:
+    if test is None and path.is_dir():
+        return count_articles(path)
+    if test is None and not is_zip(path):
+        kind = kind_of(path, encoding)
+        if kind.subtask == 4:
+            return count_words(path, kind, encoding, findings.fault)
+        if kind.subtask is not None:
+            return count_rows(path, kind.subtask, encoding, findings.fault)
+    found = check_submission(path, test, encoding, findings.fault)
+    if test is None:
+        findings.warnings.append(f"{path}: add --against TEST to compare it with its test file.")
+    if found["subtask"] == 4 and not found["labels"]:
+        findings.warnings.append(f"{path} has no span, so it will score 0.")
+    return {"path": str(path), **found}
+
+
+def _judge(census: Census, findings: _Findings) -> None:
+    for oddity, places in census.oddities.items():
+        shown = "; ".join(places[:3]) + ("; ..." if len(places) > 3 else "")
+        message = f"{census.path}: {_ODDITIES[oddity]}: {len(places):,} ({shown})."
+        is_fatal = oddity.endswith(" id") and not census.labelled and census.path.is_file()
+        (findings.fault if is_fatal else findings.warnings.append)(message)
+    if not census.documents and findings.room == FAULTS_LISTED:
+        findings.fault(f"{census.path} holds no documents.")
+    elif census.labelled and census.subtask == 4 and not census.labels:
+        findings.warnings.append(f"{census.path} has no span: every tag is O.")
+    elif census.labelled and census.subtask != 4 and len(census.labels) == 1:
+        findings.warnings.append(f"{census.path} has one class only, and a classifier needs both.")
+
+
+def _compare_spellings(censuses: list[Census], findings: _Findings) -> None:
+    findings.room = FAULTS_LISTED
+    first: dict[str, tuple[str, Path]] = {}
+    for census in censuses:
+        for label in census.labels:
+            spelling, path = first.setdefault(label.casefold(), (label, census.path))
+            if spelling != label:
+                findings.fault(
+                    f"{census.path} has the label {label!r} where {path} has {spelling!r}. "
+                    "Use one spelling."
+                )
+
+
+def _overlaps(censuses: list[Census]) -> list[dict[str, Any]]:
+    """How many of each later file's documents and sentences occur in an earlier one."""
+    documents = _shared([census.identities for census in censuses])
+    sentences = _shared([[(key,) for key in census.sentence_keys] for census in censuses])
+    return [
+        {
+            "a": str(censuses[a].path),
+            "b": str(censuses[b].path),
+            "documents": documents[a, b],
+            "sentences": sentences[a, b],
+        }
+        for a, b in combinations(range(len(censuses)), 2)
+        if (documents[a, b] or sentences[a, b]) and not _is_expected(censuses[a], censuses[b])
+    ]
+
+
+def _shared(files: list[list[tuple[str, ...]]]) -> Counter[tuple[int, int]]:
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    shared: Counter[tuple[int, int]] = Counter()
+    for index, items in enumerate(files):
+        for names in items if index else ():
+            for other in {other for name in names for other in holders.get(name, ())}:
+                shared[other, index] += 1
+        if index < len(files) - 1:
+            for name in {name for names in items for name in names}:
+                holders[name].append(index)
+    return shared
+
+
+def _is_expected(a: Census, b: Census) -> bool:
+    """A test file is its gold file without labels, and the subtasks share their articles."""
+    in_training = ["train" in census.path.name.lower() for census in (a, b)]
+    if a.subtask != b.subtask:
+        return in_training[0] == in_training[1]
+    return not any(in_training) and a.labelled != b.labelled and a.identities == b.identities
+
+
+def _describe_overlap(overlap: dict[str, Any]) -> str:
+    return (
+        f"{overlap['b']} overlaps {overlap['a']} (documents: {overlap['documents']:,}, sentences: "
+        f"{overlap['sentences']:,}). Training on one would flatter a score on the other."
+    )
+
+
+def _by_language(files: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    groups: defaultdict[tuple[int, str], list[dict[str, Any]]] = defaultdict(list)
+    for file in files:
+        if file["labelled"]:
+            groups[file["subtask"], file["lang"] or "unknown"].append(file)
+    return [
+        {
+            "subtask": subtask,
+            "lang": lang,
+            "documents": sum(file["documents"] for file in group),
+            "labels": dict(sum((Counter(file["labels"]) for file in group), Counter())),
+        }
+        for (subtask, lang), group in sorted(groups.items())
+    ]
