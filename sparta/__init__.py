@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Imported on first use, so that reading, checking and scoring never load torch.
 _EXPORTS = {
     "Document": "sparta.document",
+    "Extractor": "sparta.extraction.extractor",
     "InputError": "sparta.errors",
     "Sentence": "sparta.document",
     "Span": "sparta.document",
@@ -16,6 +17,8 @@ _EXPORTS = {
     "read": "sparta.formats.reading",
     "score": "sparta.evaluation.scoring",
     "write_case": "sparta.formats.case",
+    "extract": "sparta.extraction.job",
+    "report": "sparta.pages.run_page",
 }
 __all__ = list(_EXPORTS)
 

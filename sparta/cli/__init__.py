@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sparta.cli import data
+from sparta.cli import data, extract
 from sparta.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +18,8 @@ app = typer.Typer(
 app.command()(data.check)
 app.command()(data.score)
 app.command()(data.compare)
+app.command()(extract.extract)
+app.command()(extract.report)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -1,0 +1,117 @@
+"""The commands that end in a table or a page."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sparta.cli.output import JsonOption, show
+
+
+def extract(
+    articles: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="ARTICLES...",
+            help="Text files, JSON Lines, CSV, TSV, folders of them, or - for standard input.",
+        ),
+    ],
+    out: Annotated[Path, typer.Option(help="A new or empty folder.")] = Path("extracted"),
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="A run; several make an ensemble. Default: the newest that tags spans."),
+    ] = None,
+    format: Annotated[
+        list[str] | None, typer.Option(help="csv (default), jsonl or xlsx. Can be repeated.")
+    ] = None,
+    evidence: Annotated[bool, typer.Option(help="Give each mention its sentence.")] = True,
+    text_column: Annotated[str | None, typer.Option(help="The column with the text.")] = None,
+    id_column: Annotated[str | None, typer.Option(help="The column with the id.")] = None,
+    input_format: Annotated[
+        str | None, typer.Option(help="text, jsonl, csv or tsv, where file names do not tell.")
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="The encoding of the input.")] = "utf-8",
+    lang: Annotated[
+        str | None, typer.Option(help="en, es, pr or hi, for splitting sentences.")
+    ] = None,
+    fast: Annotated[
+        bool, typer.Option("--fast", help="Trade a little accuracy for speed.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Use a model even if it found no span in its dev set.")
+    ] = False,
+    # Resuming needs no option, but people who know `finetune --resume` will type it.
+    resume: Annotated[bool, typer.Option("--resume", hidden=True)] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Turn raw news into tables of protest mentions and a page to read them in.
+
+    Run the same command again to resume an interrupted job.
+
+    Example: sparta extract news.csv --model runs/demo --out protests
+    """
+    from sparta.extraction.job import extract as run
+
+    result = run(
+        articles,
+        out=out,
+        model=model,
+        format=format or "csv",
+        evidence=evidence,
+        text_column=text_column,
+        id_column=id_column,
+        input_format=input_format,
+        encoding=encoding,
+        lang=lang,
+        fast=fast,
+        force=force,
+    )
+    show(result, _summary(result), as_json, then=_open_command(out / "report.html"))
+
+
+def report(
+    run: Annotated[Path, typer.Argument(help="A run folder, finished or not.")],
+    out: Annotated[Path | None, typer.Option(help="Default: RUN/report.html.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write a page of a run's training curves, dev scores and dev errors.
+
+    Example: sparta report runs/demo
+    """
+    from sparta.pages.run_page import report as write
+
+    result = write(run, out)
+    lines = [f"Wrote {result['page']}"]
+    if result["errors"]:
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in result["errors"].items())
+        lines.insert(0, f"Dev errors: {counts}.")
+    show(result, "\n".join(lines), as_json, then=_open_command(Path(result["page"])))
+
+
+def _summary(result: dict[str, Any]) -> str:
+    def counted(name: str, noun: str) -> str:
+        return f"{result[name]:,} {noun}{'' if result[name] == 1 else 's'}"
+
+    if result["has_filter"]:
+        articles = (
+            f"Tagged {counted('tagged', 'article')} with a protest, "
+            f"and filtered out {result['filtered']:,} without one."
+        )
+    else:
+        articles = (
+            f"Tagged {counted('tagged', 'article')}; none were filtered. This model has no "
+            "document head, so it can mark spans in news that is not about protest."
+        )
+    lines = [articles]
+    if result["skipped"]:
+        lines.append(f"Skipped {counted('skipped', 'empty or unreadable article')}.")
+    lines.append(f"Found {counted('mentions', 'mention')} and {counted('spans', 'span')}:")
+    return "\n".join(lines + [f"  {Path(result['out'], name)}" for name in result["files"]])
+
+
+def _open_command(page: Path) -> str:
+    import shlex
+    import sys
+
+    opener = {"darwin": "open", "win32": "start"}.get(sys.platform, "xdg-open")
+    return f"{opener} {shlex.quote(str(page))}"

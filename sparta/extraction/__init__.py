@@ -1,0 +1,1 @@
+"""From raw news to tables of protest mentions."""

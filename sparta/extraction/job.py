@@ -1,0 +1,165 @@
+"""`sparta extract`: from files of articles to tables and a page."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from sparta.corpus.articles import write_articles
+from sparta.corpus.jobs import Job, open_job
+from sparta.errors import InputError
+from sparta.extraction.article import Article
+from sparta.extraction.columns import Columns
+from sparta.extraction.extractor import Extractor, Models
+from sparta.extraction.outputs import write_outputs
+from sparta.extraction.rows import TRIGGER, Mentions
+from sparta.extraction.sources import RECORD, Sources, open_sources
+from sparta.extraction.survey import survey
+from sparta.extraction.tables import WRITERS
+from sparta.progress import progress_bar, say
+
+# A part is what a kill can lose and what a process takes at a time.
+PART_ARTICLES = 256
+PART_CHARACTERS = 250_000
+# An ensemble reloads its models for every part, so its parts are this many times larger.
+_ENSEMBLE_SCALE = 10
+
+
+def extract(
+    articles: str | Path | Sequence[str | Path],
+    *,
+    out: str | Path,
+    model: Models = None,
+    format: str | Sequence[str] = "csv",
+    evidence: bool = True,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    input_format: str | None = None,
+    encoding: str = "utf-8",
+    lang: str | None = None,
+    fast: bool = False,
+    force: bool = False,
+) -> dict[str, Any]:
+    """Tag the articles in files and folders, write the results to `out`, and return their counts.
+
+    Called again with the same arguments, it resumes an interrupted job.
+    """
+    out, formats = Path(out), _checked_formats(format)
+    inputs = [articles] if isinstance(articles, str | Path) else list(articles)
+    with open_sources(inputs, input_format, Columns(text_column, id_column), encoding) as sources:
+        found = survey(sources, for_excel="xlsx" in formats)
+        extractor = Extractor(model, lang=lang, fast=fast, force=force)
+        folders = [Path(folder) for folder in extractor.predictor.folders]
+        settings = {
+            "--model": [_model_stamp(folder) for folder in folders],
+            "--fast": fast,
+            "--lang": extractor.lang,
+            "--text-column": text_column,
+            "--id-column": id_column,
+            "--input-format": input_format,
+            "--encoding": sources.encoding,
+            "file names": _names_stamp(sources),
+            "part size": (PART_ARTICLES, PART_CHARACTERS),
+        }
+        # How the tables look is no part of the plan, so that it can change when a job resumes.
+        layout = {"formats": formats, "evidence": evidence}
+        files = [source.path for source in sources.sources if os.access(source.path, os.R_OK)]
+        with open_job(out, RECORD, "sparta extract", settings, files) as job:
+            _tag(job, sources, extractor, found.articles)
+            if job.wait_for_others():
+                mentions = Mentions(
+                    extractor.predictor.labels,
+                    found.meta,
+                    evidence=evidence,
+                    filters=extractor.filters,
+                )
+                names = [_run_name(folder) for folder in folders]
+                summary = write_outputs(_tagged(job), out, mentions, formats, names)
+                job.finish(summary | layout | {"repeated_ids": found.repeated_ids})
+    assert job.result is not None
+    _check_finished(out, job.result, layout)
+    _warn(job.result)
+    return {"out": str(out), **job.result}
+
+
+def _checked_formats(format: str | Sequence[str]) -> list[str]:
+    typed = [format] if isinstance(format, str) else format
+    formats = sorted({name.lower().lstrip(".") for name in typed})
+    if not formats or not set(formats) <= set(WRITERS):
+        raise InputError(f"Unknown format {', '.join(typed)!r}. Use {', '.join(WRITERS)}.")
+    return formats
+
+
+def _model_stamp(folder: Path) -> str:
+    """Changes when the model is trained again, without reading gigabytes of weights."""
+    saved = max(int(path.stat().st_mtime) for path in folder.rglob("*.safetensors"))
+    return f"{_run_name(folder)} saved at {saved}"
+
+
+def _run_name(folder: Path) -> str:
+    folder = folder.resolve()
+    return folder.parent.name if folder.name == "model" else folder.name
+
+
+def _names_stamp(sources: Sources) -> str:
+    names = json.dumps([source.name for source in sources.sources])
+    return f"{len(sources.sources)} files ({hashlib.sha256(names.encode()).hexdigest()[:8]})"
+
+
+def _parts(articles: Iterable[Article], scale: int) -> Iterator[list[Article]]:
+    part: list[Article] = []
+    characters = 0
+    for article in articles:
+        part.append(article)
+        characters += len(article.text)
+        if len(part) == scale * PART_ARTICLES or characters >= scale * PART_CHARACTERS:
+            yield part
+            part, characters = [], 0
+    if part:
+        yield part
+
+
+def _tag(job: Job, articles: Iterable[Article], extractor: Extractor, total: int) -> None:
+    scale = _ENSEMBLE_SCALE if len(extractor.predictor.folders) > 1 else 1
+    done = sum(receipt["articles"] for receipt in job.receipts())
+    with progress_bar("Extracting", "articles", total, done) as bar:
+        # Each part is batched by itself, so neither a resume nor more processes changes a result.
+        for index, part in job.pending(_parts(articles, scale)):
+            rows = []
+            for article in extractor.stream(part):
+                rows.append(article.to_json())
+                bar.update(min(job.processes, total - bar.n))
+            write_articles(job.work / f"{index:08}.jsonl", rows)
+            job.complete(index, {"articles": len(rows), "part": index})
+
+
+def _tagged(job: Job) -> Iterator[Article]:
+    for receipt in job.receipts():
+        with (job.work / f"{receipt['part']:08}.jsonl").open("rb") as file:
+            yield from (Article.from_json(json.loads(line)) for line in file)
+
+
+def _check_finished(out: Path, result: dict[str, Any], layout: dict[str, Any]) -> None:
+    """A finished folder is never written again, as its tables may have been edited since."""
+    advice = "Choose another --out, or delete that folder."
+    if any(result[name] != value for name, value in layout.items()):
+        raise InputError(f"{out} was made with another --format or --evidence. {advice}")
+    for name in result["files"]:
+        if not (out / name).exists():
+            raise InputError(f"{out} was finished earlier, but its {name} is gone. {advice}")
+
+
+def _warn(result: dict[str, Any]) -> None:
+    for article in result["first_skipped"][:10]:
+        say(f"Skipped {article['id']}: {article['reason']}")
+    if result["skipped"] > 10:
+        say(f"Skipped {result['skipped'] - 10:,} more. See skipped.{result['formats'][0]}.")
+    if result["repeated_ids"]:
+        say(
+            f"Warning: {result['repeated_ids']:,} of the articles repeat an earlier id, so their "
+            "rows cannot be told apart. Name a unique column with --id-column."
+        )
+    if TRIGGER not in result["labels"]:
+        say(f"Warning: the model has no {TRIGGER!r} label, so it finds spans but no mentions.")
