@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sparta.cli import data, extract
+from sparta.cli import corpus, data, extract
 from sparta.errors import InputError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command()(data.score)
 app.command()(data.compare)
 app.command()(extract.extract)
 app.command()(extract.report)
+app.add_typer(corpus.app, name="corpus")
 
 
 def main(arguments: list[str] | None = None) -> None:

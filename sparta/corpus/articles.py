@@ -22,7 +22,7 @@ _LABELS = {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "false": 0, "true": 1}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def read_articles(folder_or_file: str | Path, need: str = "text") -> Iterator[Article]:
+def read_articles(folder_or_file: str | Path, need: str | None = "text") -> Iterator[Article]:
     """Stream the articles of a `.jsonl` or `.jsonl.gz` file, or of a folder of them.
 
     Each has `id`, `url`, `text`, `lang` and `source` (None where unknown), and whatever else its
@@ -84,7 +84,7 @@ def write_articles(path: Path, articles: Iterable[Article]) -> None:
         file.writelines(map(json_line, articles))
 
 
-def _read_shard(path: Path, source: str, need: str) -> Iterator[Article]:
+def _read_shard(path: Path, source: str, need: str | None) -> Iterator[Article]:
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rb") as file:
@@ -99,7 +99,7 @@ def _read_shard(path: Path, source: str, need: str) -> Iterator[Article]:
         raise InputError(f"{path} is not a whole gzip file ({fault}). Copy it again.") from None
 
 
-def _parse(line: bytes, need: str) -> Article | None:
+def _parse(line: bytes, need: str | None) -> Article | None:
     try:
         decoded = line.decode().removeprefix("\ufeff")
         if not decoded or decoded.isspace():
@@ -111,7 +111,7 @@ def _parse(line: bytes, need: str) -> Article | None:
         raise ValueError(f"not JSON ({fault.msg}). Write one JSON object a line.") from None
     if not isinstance(row, dict):
         raise ValueError("not a JSON object. Write one object a line, with no list around them.")
-    if not isinstance(row.get(need), str):
+    if need and not isinstance(row.get(need), str):
         if need == "text" and row.get("text") is None and "url" in row:
             raise ValueError('a URL with no "text". Run `sparta corpus fetch` on it first.')
         raise ValueError(f'no "{need}" string among {list(row)}. Every article needs one.')

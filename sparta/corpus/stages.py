@@ -19,7 +19,10 @@ from sparta.corpus.articles import (
     write_articles,
 )
 from sparta.corpus.jobs import Job, open_job, rank_and_processes
+from sparta.document import Document
 from sparta.errors import InputError
+from sparta.formats.splitting import split
+from sparta.languages import NAMES
 from sparta.progress import progress_bar
 from sparta.storage import atomic_path
 
@@ -49,6 +52,20 @@ def count_checked(articles: Iterable[Article], check: Callable[[Article], Any] =
     return count
 
 
+def document_of(article: Article) -> Document:
+    text, lang = article["text"], article["lang"] if article["lang"] in NAMES else None
+    return Document(split(text, lang), lang=lang, text=text, origin=article.get("origin"))
+
+
+def with_repeats(articles: Iterable[Article]) -> Iterator[tuple[Article, bool]]:
+    """Each article, and whether its URL came earlier."""
+    seen = set()
+    for article in articles:
+        page = url_id(article["url"]) if article["url"] else None
+        yield article, page is not None and page in seen
+        seen.add(page)
+
+
 def url_id(url: str) -> str:
     """The same id for the same page, whichever source lists it."""
     page = url.partition("#")[0].encode(errors="backslashreplace")
@@ -71,6 +88,13 @@ class Shard:
         known = {key: value for key, value in article.items() if key != "text"}
         self.rejects.append(known | {"reason": reason, "detail": detail})
 
+    def add(self, other: "Shard") -> None:
+        self.read += other.read
+        self.articles += other.articles
+        self.rejects += other.rejects
+        self.dropped += other.dropped
+        self.notes += other.notes
+
 
 class Stage:
     def __init__(self, job: Job, name: str, total: int | None, unit: str) -> None:
@@ -88,7 +112,7 @@ class Stage:
         index = 0
         while self.job.result is None and self.job.is_complete(index):
             if self._shard(index).exists():
-                yield from read_articles(self._shard(index), need="source")
+                yield from read_articles(self._shard(index), need=None)
             index += 1
 
     def write(self, index: int, shard: Shard, steps: int | None = None, shown: int = 0) -> None:
