@@ -19,6 +19,7 @@ _EXPORTS = {
     "write_case": "sparta.formats.case",
     "extract": "sparta.extraction.job",
     "report": "sparta.pages.run_page",
+    "project": "sparta.translation.projection",
 }
 __all__ = list(_EXPORTS)
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sparta.cli import corpus, data, extract
+from sparta.cli import corpus, data, extract, project
 from sparta.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ app.command()(data.compare)
 app.command()(extract.extract)
 app.command()(extract.report)
 app.add_typer(corpus.app, name="corpus")
+app.command()(project.project)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -10,6 +10,7 @@ from transformers.utils import logging
 
 from sparta.errors import InputError
 from sparta.languages import NAMES, iso_code
+from sparta.models.hardware import best_device
 from sparta.translation.translators import Translator, input_limit, output_limit, stamp_of
 
 # What mBART-50, NLLB and M2M-100 call each language. The target's must open the output.
@@ -30,8 +31,6 @@ _CONTROL_PIECES = 16  # Room for the start, the end, a language code or an instr
 
 class Seq2SeqTranslator(Translator):
     def __init__(self, name: str, lang: str) -> None:
-        from sparta.models.hardware import best_device
-
         self._tokenizer, model = _load(name)
         self._device = best_device()
         self._model = model.to(self._device).eval()

@@ -1,0 +1,231 @@
+"""Translate a labelled file and carry its spans over (section 5.4 of the SPARTA paper)."""
+
+import tempfile
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from sparta.document import Document, Sentence
+from sparta.errors import InputError
+from sparta.formats.case import write_case
+from sparta.formats.layout import language_of
+from sparta.formats.lines import at, quoted
+from sparta.formats.overlap import fingerprint
+from sparta.formats.reading import read
+from sparta.formats.sources import sources_path, write_sources
+from sparta.formats.splitting import join_words
+from sparta.languages import NAMES
+from sparta.progress import progress_bar
+from sparta.storage import write_text
+from sparta.translation.alignment import MBERT, Aligner
+from sparta.translation.cache import translate_cached
+from sparta.translation.faults import Fault, is_badly_aligned, start_of_unrelated_run
+from sparta.translation.rules import RULES, Rule
+from sparta.translation.supplied import ADVICE, Translated, read_translation
+from sparta.translation.translators import MBART, is_runaway, load_translator, target_language
+
+MAX_CHARACTERS = 20_000
+"""In one sentence. Alignment compares every piece with every other."""
+CACHE_NAME = ".sparta-translations.sqlite"
+
+
+@dataclass(frozen=True, slots=True)
+class Projected:
+    sentence: Sentence
+    fault: Fault | None
+
+
+def project(
+    path: str | Path,
+    *,
+    lang: str,
+    out: str | Path,
+    translation: str | Path | None = None,
+    translator: str | Path | None = None,
+    rule: str = "span",
+    keep_all: bool = False,
+    aligner: str | Path = MBERT,
+    cache: str | Path | None = None,
+    overwrite: bool = False,
+    encoding: str = "utf-8",
+) -> dict[str, Any]:
+    """Write `out`, a labelled translation of the English file `path`, and its sources file.
+
+    The text comes from the file `translation`, or else from `translator` (mBART-50 by default).
+    Returns the counts of what was kept and what was left out.
+    """
+    path, out, lang = Path(path), Path(out), target_language(lang)
+    supplied = None if translation is None else Path(translation)
+    if rule not in RULES:
+        raise InputError(f"Unknown rule {rule!r}. Use {' or '.join(RULES)}.")
+    if supplied and translator:
+        raise InputError("Give --translation (a file) or --translator (a model), not both.")
+    _check_out(out, [path, supplied] if supplied else [path], overwrite)
+    _check_names({path: "en"} | dict.fromkeys([out, supplied or out], lang))
+    documents = _read_source(path, encoding)
+    sources = [sentence for document in documents for sentence in document.sentences]
+
+    if supplied:
+        translations = read_translation(supplied, documents, lang, encoding)
+        for translated in translations:
+            _check_length(translated.words, f"{supplied}, line {translated.line}")
+    word_aligner = Aligner(aligner)  # Before translating, so that a wrong name fails at once.
+    if not supplied:
+        texts = translate_cached(
+            load_translator(translator or MBART, lang),
+            [join_words(sentence.words) for sentence in sources],
+            Path(cache) if cache else out.with_name(CACHE_NAME),
+        )
+        translations = [Translated.from_text(text, lang) for text in texts]
+
+    projected = list(_project(sources, translations, word_aligner, RULES[rule], lang))
+    if supplied:
+        _check_pairing(supplied, sources, translations, projected)
+    kept = list(_regroup(documents, projected, keep_all, lang))
+    faults = Counter(one.fault for one in projected)
+    counts = {fault.value: faults[fault] for fault in Fault}
+    if not kept:
+        causes = ", ".join(f"{n} {cause.replace('_', ' ')}" for cause, n in counts.items() if n)
+        raise InputError(
+            f"No sentence is fit to keep ({causes}), so {out} was not written. Check the "
+            "translation, or add --keep-all to see what it gives."
+        )
+    settings = {"lang": lang, "rule": rule, "keep_all": keep_all, "aligner": str(aligner)}
+    settings |= {"source": str(path), "translator": str(supplied or translator or MBART)}
+    _write(out, kept, settings)
+    return {
+        "out": str(out),
+        "sources": str(sources_path(out)),
+        **settings,
+        "read": _size(documents),
+        "written": _size(kept),
+        "faults": counts,
+        "left_out": {
+            cause: n * (not keep_all or cause == Fault.EMPTY) for cause, n in counts.items()
+        },
+    }
+
+
+def export_sentences(
+    path: str | Path, out: str | Path, overwrite: bool = False, encoding: str = "utf-8"
+) -> dict[str, Any]:
+    """Write the file's sentences as natural text, one a line, to be translated elsewhere."""
+    _check_out(Path(out), [Path(path)], overwrite)
+    documents = _read_source(Path(path), encoding)
+    texts = [join_words(s.words) for document in documents for s in document.sentences]
+    # Other tools would take U+2028 or U+0085 inside a word for the end of a line.
+    write_text(Path(out), "".join(" ".join(text.split()) + "\n" for text in texts))
+    return {"out": str(out), "sentences": len(texts)}
+
+
+def _check_out(out: Path, inputs: list[Path], overwrite: bool) -> None:
+    if out.is_dir():
+        raise InputError(f"{out} is a folder. Give --out the name of a file.")
+    if out.exists() and any(given.exists() and out.samefile(given) for given in inputs):
+        raise InputError(f"{out} is one of the inputs. Give --out another name.")
+    if out.exists() and not overwrite:
+        raise InputError(f"{out} exists. Give --out another name, or add --overwrite.")
+
+
+def _check_names(languages: dict[Path, str]) -> None:
+    """Other commands take a file's language from its name, so a wrong name would mislead them."""
+    for path, lang in languages.items():
+        named = language_of(Path(path.anchor or "/", path.name))
+        if named not in (None, lang):
+            raise InputError(
+                f"The name of {path} says {NAMES[named].title()}, but it should hold "
+                f"{NAMES[lang].title()}. Check --lang and the order of the files, or rename it."
+            )
+
+
+def _read_source(path: Path, encoding: str) -> list[Document]:
+    documents = read(path, encoding)
+    if not any(document.is_tagged for document in documents):
+        raise InputError(
+            f"{path} has no tagged words. Give a labelled subtask 4 file. "
+            "For articles, use `sparta corpus translate`."
+        )
+    for number, document in enumerate(documents, 1):
+        for sentence in document.sentences:
+            _check_length(sentence.words, f"{path}, document {number}")
+    return documents
+
+
+def _check_length(words: Sequence[str], where: str) -> None:
+    if (size := sum(map(len, words))) > MAX_CHARACTERS:
+        raise InputError(
+            f"{where}: a sentence has {size:,} characters, and the limit is {MAX_CHARACTERS:,}. "
+            "Split it with [SEP]."
+        )
+
+
+def _project(
+    sources: list[Sentence], translations: list[Translated], aligner: Aligner, rule: Rule, lang: str
+) -> Iterator[Projected]:
+    pairs = [(source, one.words) for source, one in zip(sources, translations, strict=True)]
+    alignments = aligner.align((source.words, words) for source, words in pairs if words)
+    with progress_bar("Aligning", "sentences", len(pairs)) as bar:
+        for source, words in pairs:
+            bar.update()
+            if not words:
+                yield Projected(Sentence((), ()), Fault.EMPTY)
+                continue
+            alignment = next(alignments)
+            projection = rule(source, words, alignment, lang)
+            found = {
+                Fault.RUNAWAY: is_runaway(" ".join(source.words), " ".join(words)),
+                Fault.BADLY_ALIGNED: is_badly_aligned(source.words, words, alignment, lang),
+                Fault.LOST_SPAN: projection.lost > 0,
+                Fault.TORN_SPAN: projection.torn > 0,
+            }
+            fault = next((fault for fault, applies in found.items() if applies), None)
+            yield Projected(Sentence(words, projection.tags), fault)
+
+
+def _check_pairing(
+    path: Path, sources: list[Sentence], translations: list[Translated], projected: list[Projected]
+) -> None:
+    first = start_of_unrelated_run([one.fault for one in projected])
+    if first is not None:
+        cause = (
+            f"{quoted(join_words(translations[first].words))} does not translate the source's "
+            f"sentence {first + 1}, {quoted(join_words(sources[first].words))}, and the sentences "
+            f"after it do not pair either. {ADVICE}"
+        )
+        raise InputError(at(path, translations[first].line or 1, cause))
+
+
+def _regroup(
+    documents: list[Document], projected: list[Projected], keep_all: bool, lang: str
+) -> Iterator[Document]:
+    remaining = iter(projected)
+    for document in documents:
+        sentences = tuple(
+            one.sentence
+            for one in islice(remaining, len(document.sentences))
+            if one.sentence.words and (keep_all or one.fault is None)
+        )
+        if sentences:
+            yield Document(sentences, lang=lang, origin=document.origin or fingerprint(document))
+
+
+def _write(out: Path, documents: list[Document], settings: dict[str, Any]) -> None:
+    """The sources appear first: without them, `finetune` could train on translated dev text."""
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=f".{out.name}.") as folder:
+        draft = Path(folder, out.name)
+        write_case(draft, documents)
+        origins = [str(document.origin) for document in documents]
+        write_sources(draft, origins, **settings).replace(sources_path(out))
+        draft.replace(out)
+
+
+def _size(documents: list[Document]) -> dict[str, int]:
+    return {
+        "documents": len(documents),
+        "sentences": sum(len(document.sentences) for document in documents),
+        "spans": sum(len(document.spans) for document in documents),
+    }
