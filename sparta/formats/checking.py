@@ -64,7 +64,7 @@ def check(
         if layout.is_sample:
             findings.warnings.append("No official files are under data/, so this is the sample.")
     censuses, submissions = [], []
-    for path in dict.fromkeys(file for path in named for file in _expand(path, findings)):
+    for path in dict.fromkeys(file for given in named for file in _expand(given, findings)):
         findings.room = FAULTS_LISTED
         try:
             found = _check_one(path, test, encoding, findings)

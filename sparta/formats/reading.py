@@ -12,7 +12,7 @@ from sparta.formats.layout import language_of
 from sparta.formats.rows import Row, read_rows
 from sparta.formats.sources import Sources
 from sparta.formats.splitting import split, split_words
-from sparta.languages import NAMES, language_code
+from sparta.languages import language_code
 
 
 def read(path: str | Path, encoding: str = "utf-8", lang: str | None = None) -> list[Document]:
@@ -57,11 +57,10 @@ def checked_articles(folder: Path) -> Iterator[dict[str, Any]]:
     from sparta.corpus.articles import read_articles
 
     for article in read_articles(folder):
-        label, text = article.get("label"), article.get("text")
-        if label not in (0, 1, None) or not isinstance(text, str):
+        if article.get("label") not in (0, 1, None):
             raise InputError(
-                f"Article {article.get('id')!r} in {folder} needs a text, and a label of 0 or 1. "
-                "A folder of URLs gets its texts from `sparta corpus fetch`."
+                f"Article {article['id']!r} in {folder} has the label {article['label']!r}. "
+                "It must be 0 or 1."
             )
         yield article
 
@@ -70,7 +69,6 @@ def _articles(folder: Path, default_lang: str | None) -> Iterator[Document]:
     for article in checked_articles(folder):
         label, text = article.get("label"), article["text"]
         lang = article.get("lang") or default_lang
-        lang = language_code(lang) if lang in (*NAMES, "pt") else lang
         yield Document(
             split(text, lang),
             label=None if label is None else int(label),
