@@ -41,6 +41,8 @@ class Extractor:
             say(f"Using {model}, the newest finished run that tags spans.")
         self.predictor = Predictor(model, fast=fast, force=force)
         self.predictor.require(4)
+        if any(description.trained_on_sample for description in self.predictor.descriptions):
+            say("This model learnt from the bundled fictional sample. It is unfit for real news.")
 
     @property
     def filters(self) -> bool:

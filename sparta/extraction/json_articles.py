@@ -1,7 +1,8 @@
 """Articles from JSON Lines, or from one JSON array or object."""
 
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
 from typing import Any, TextIO
@@ -10,45 +11,53 @@ from sparta.errors import InputError
 from sparta.extraction.article import Article
 from sparta.extraction.columns import Columns, article_of
 
+_UNDECODED_BYTE = re.compile("[\udc80-\udcff]")
+_NOT_DECODED = "The line is in another encoding. Save it as UTF-8, or try --encoding cp1252."
+
 
 def read_json(file: TextIO, name: str, columns: Columns) -> Iterator[Article]:
-    return read_records(_values(file, name), name, columns)
-
-
-def read_records(
-    records: Iterable[tuple[int, Any]], name: str, columns: Columns
-) -> Iterator[Article]:
-    """Articles from numbered records. Each has its own keys, so each may lack the text."""
+    """Each object has its own keys, so each by itself may lack the text."""
     resolve = lru_cache(maxsize=64)(columns.resolve)
-    for number, record in records:
+    for number, record, problem in _values(file, name):
         position = f"{name}:{number}"
-        if isinstance(record, ValueError):
-            yield Article(position, problem=f"The line is not valid JSON: {record}.")
-        elif not isinstance(record, dict):
-            yield Article(position, problem="The line is not a JSON object.")
-        else:
-            try:
-                yield article_of(record, *resolve(tuple(record), name), position)
-            except InputError as problem:
-                yield Article(record.get(columns.id or "id", position), problem=str(problem))
+        if not isinstance(record, dict):
+            yield Article(position, problem=problem or "The line is not a JSON object.")
+            continue
+        try:
+            article = article_of(record, *resolve(tuple(record), name), position)
+        except InputError as unclear:
+            article = Article(record.get(columns.id or "id", position), problem=str(unclear))
+        yield Article(article.id, problem=problem) if problem else article
 
 
-def _values(file: TextIO, name: str) -> Iterator[tuple[int, Any]]:
+def _values(file: TextIO, name: str) -> Iterator[tuple[int, Any, str | None]]:
+    """Each value with its number and, if it could not be read right, the reason."""
     lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
     first = next(lines, None)
     if first is None:
         raise InputError(f"{name} is empty.")
     if first[1].lstrip().startswith("[") or first[1].strip() == "{":
-        try:
-            whole = json.loads(first[1] + file.read())
-        except ValueError as problem:
-            raise InputError(
-                f"{name} is not valid JSON: {problem}. Give one array, or one object a line."
-            ) from None
-        yield from enumerate(whole if isinstance(whole, list) else [whole], 1)
+        yield from ((n, value, None) for n, value in enumerate(_whole(first[1], file, name), 1))
         return
     for number, line in chain([first], lines):
+        value = None
+        problem = _NOT_DECODED if not line.isascii() and _UNDECODED_BYTE.search(line) else None
         try:
-            yield number, json.loads(line, strict=False)
-        except json.JSONDecodeError as problem:
-            yield number, ValueError(f"{problem.msg.removesuffix(' at')} at column {problem.colno}")
+            value = json.loads(line, strict=False)
+        except json.JSONDecodeError as fault:
+            cause = f"{fault.msg.removesuffix(' at')} at column {fault.colno}"
+            problem = problem or f"The line is not valid JSON: {cause}."
+        yield number, value, problem
+
+
+def _whole(first_line: str, file: TextIO, name: str) -> list[Any]:
+    text = first_line + file.read()
+    if _UNDECODED_BYTE.search(text):
+        raise UnicodeError
+    try:
+        whole = json.loads(text)
+    except ValueError as problem:
+        raise InputError(
+            f"{name} is not valid JSON: {problem}. Give one array, or one object a line."
+        ) from None
+    return whole if isinstance(whole, list) else [whole]

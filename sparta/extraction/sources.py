@@ -1,7 +1,6 @@
 """Files, folders and standard input as one stream of articles."""
 
 import gzip
-import io
 import json
 import os
 import re
@@ -106,10 +105,11 @@ class Sources:
             raise InputError(f"{name} cannot be read: {problem}.") from None
 
     def _open(self, source: Source) -> TextIO:
-        is_gzip = source.path.suffix.lower() == ".gz"
-        file = gzip.open(source.path) if is_gzip else source.path.open("rb")
-        # Line ends stay as they are, since offsets count them.
-        return io.TextIOWrapper(file, self.encoding, newline="")
+        # In JSON Lines a stray byte costs one article. Line ends stay, since offsets count them.
+        errors = "surrogateescape" if source.format == "jsonl" else "strict"
+        if source.path.suffix.lower() == ".gz":
+            return gzip.open(source.path, "rt", encoding=self.encoding, errors=errors, newline="")
+        return source.path.open(encoding=self.encoding, errors=errors, newline="")
 
 
 def _text_article(name: str, text: str) -> Article:

@@ -34,7 +34,7 @@ def survey(articles: Iterable[Article], for_excel: bool = False) -> Survey:
             ids.execute("INSERT OR IGNORE INTO ids VALUES (?)", (ascii(as_text(article.id)),))
             readable += article.problem is None
             if first_problem is None and article.problem not in (None, EMPTY):
-                first_problem = f"{article.id}: {article.problem}"
+                first_problem = f"The first is {article.id!r}: {article.problem}"
             meta.update(dict.fromkeys(article.meta))
             if len(meta) > MAX_COLUMNS:
                 raise InputError(

@@ -35,7 +35,7 @@ class Chart:
 
 
 def _averaged(series: Sequence[tuple[float, float]]) -> list[tuple[float, float]]:
-    """Long series are averaged in equal stretches, which keeps the page small and the line clear."""
+    """Averaging a long series in stretches keeps the page small and the line clear."""
     size = math.ceil(len(series) / _MAX_POINTS)
     stretches = (series[start : start + size] for start in range(0, len(series), size))
     return [(points[-1][0], fmean(value for _, value in points)) for points in stretches]
