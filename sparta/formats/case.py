@@ -12,7 +12,7 @@ from sparta.storage import atomic_path
 
 START = "SAMPLE_START"
 SEPARATOR = "[SEP]"
-_TAG = re.compile(r"O|[BI]-\w[\w.:/+$-]*")
+_TAG = re.compile(r"O|[BI]-\w(?:[\w.:/+$-]*[\w$])?")
 _UNWRITABLE = re.compile(r"[\t\r\n]")
 
 

@@ -9,6 +9,11 @@ from sparta.formats import case, conll
 from sparta.formats.lines import Report, at, numbered_lines, quoted, refuse
 from sparta.formats.rows import parse_object
 
+_JSON_LIST = (
+    "this is one JSON list, and the task's files have one object a line. "
+    'With pandas, save it with to_json(orient="records", lines=True).'
+)
+
 
 class Kind(Enum):
     CASE = "CASE words"
@@ -32,7 +37,9 @@ def kind_of(path: Path, encoding: str = "utf-8") -> Kind:
         if not is_columns:
             if "\0" in line:
                 refuse(f"{path} is not {encoding} text. If it is UTF-16, add --encoding utf-16-le.")
-            if re.match(r'\{\s*"|\[\s*\{', line) or path.suffix.lower() in (".json", ".jsonl"):
+            if re.match(r"\[\s*(\{|$)", line):
+                refuse(at(path, number, _JSON_LIST))
+            if re.match(r'\{\s*"', line) or path.suffix.lower() in (".json", ".jsonl"):
                 return _kind_of_row(path, number, line)
             is_columns = True
         if line.startswith(case.START):

@@ -14,6 +14,8 @@ from sparta.document import Document
 
 SUBSTANCE = 20
 """Letters and digits that make a sentence more than a stock phrase such as "Police said"."""
+SUBSTANCE_IN_ARTICLE = 45
+"""The same in a whole raw article, where short sentences are often bylines and credits."""
 LONG_PASSAGE = 80
 """Letters and digits that two texts share only by copying, wherever their sentences end."""
 
@@ -50,6 +52,11 @@ def _identities(document: Document, keys: list[str]) -> set[str]:
     return own | {document.origin} if document.origin else own
 
 
+def _substance(document: Document) -> int:
+    is_article = document.text is not None and len(document.sentences) > 1
+    return SUBSTANCE_IN_ARTICLE if is_article else SUBSTANCE
+
+
 def _shingles(key: str) -> np.ndarray:
     """A 64-bit hash of the `SUBSTANCE` characters at each position."""
     if len(key) < SUBSTANCE:
@@ -73,7 +80,7 @@ class HeldOut:
             self._identities |= _identities(document, keys)
             self._texts.append("".join(keys))
             for key in keys:
-                if SUBSTANCE <= len(key) < LONG_PASSAGE:
+                if _substance(document) <= len(key) < LONG_PASSAGE:
                     self._short.add(key)
                     self._lengths[key[:SUBSTANCE]].add(len(key))
 
@@ -102,7 +109,7 @@ class HeldOut:
         if (found_before[run:] - found_before[:-run] == run).any():
             return True
         for start, end in pairwise(accumulate(map(len, keys), initial=0)):
-            if end - start >= SUBSTANCE and found[start : end - SUBSTANCE + 1].all():
+            if end - start >= _substance(document) and found[start : end - SUBSTANCE + 1].all():
                 return True
         return any(
             text[start : start + length] in self._short

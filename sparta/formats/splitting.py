@@ -48,6 +48,8 @@ _NARROWEST_WRAP = 30
 # sentencex never splits inside quotes or brackets, so one stray quote would swallow a page.
 _ENCLOSER = regex.compile(r"""["“”«»„‘()\[\]`]|(?<!\p{L})['’]|['’](?!\p{L})""")
 _CLOSERS = regex.compile(r"""[.!?…।॥"'”’»)\]]*+(?: ?[”»)\]]| ''(?!\S))*+""")
+# With no space, "killed.The" is two sentences, but "a.C." and "page?id=1" are single words.
+_INSIDE_WORD = regex.compile(r"(?<![।॥])(?!(?<=\p{Ll}{2}[.!?])\p{Lu})[\p{L}\p{N}]")
 _CONTINUES = regex.compile(r"\s*+(?:[,;:]|(?:[—–-] ?)?\p{Ll})")
 # News abbreviations after which sentencex splits, and initials.
 _ABBREVIATION = regex.compile(
@@ -117,6 +119,8 @@ def _cuts(paragraph: str, lang: str) -> Iterator[int]:
     for found in sentencex.get_sentence_boundaries(lang, masked)[:-1]:
         stop = found["start_index"] + len(found["text"].rstrip())
         if stop <= cut or _ABBREVIATION.match(paragraph, 0, stop):
+            continue
+        if _INSIDE_WORD.match(paragraph, stop):
             continue
         closers = _CLOSERS.match(paragraph, stop)
         assert closers is not None

@@ -41,12 +41,19 @@ def test_copies_reorderings_and_translations_are_held():
     assert not held.holds(document(LONG))
 
 
+def test_a_credit_line_does_not_tie_two_articles_but_a_short_sentence_row_is_found():
+    credit = "Southern Press Agency (SPA)"
+    held = HeldOut([document(f"{LONG} {SHORT} {credit}")])
+    assert not held.shares_text(document(f"Share prices rose. {credit}"))
+    assert held.shares_text(document(SHORT))
+
+
 @pytest.mark.parametrize(
     ("text", "shared"),
     [
         (f"Other news came first. {SHORT}", True),
         (f"Headline with no stop {SHORT} More follows.", True),
-        (f"Other news came first. {LONG[:40]}", True),
+        (f"Other news came first. {LONG[:60]}", True),
         (f"NEW DELHI {LONG[:120]} and so on.", True),
         ("Police said. Nothing else is the same in this one.", False),
         ("Judges issued an order from the Supreme Court and went home early.", False),

@@ -64,6 +64,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(saved, text):
         ("marched\tB", "marchedB", "line 3: .*fused"),
         ("marched\tB-trigger", "marched", "line 3: .*no tag"),
         ("marched\tB-trigger", "\tB-trigger", "line 3: .*no tag"),
+        ("B-trigger", "B-trigger.", "line 3: .*not a tag"),
         ("B-trigger", "trigger", "line 3: .*not a tag"),
         ("B-trigger", "VBD\tB-trigger", "line 3: .*not a tag"),
         ("I-place", "I-Place", "line 6: .*only in case from 'place' on line 5"),
@@ -72,6 +73,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(saved, text):
         ("SAMPLE_START\tO\nFarmers", "Farmers", "line 1: .*must be SAMPLE_START"),
         ("SAMPLE_START\tO", "SAMPLE_START", "line 2: .*has a tag"),
         (CLEAN, " \n", "is empty"),
+        (CLEAN, '[\n{"text": "a"}]', "one JSON list"),
         (CLEAN, "Farmers marched on Monday.", "sparta extract"),
     ],
 )

@@ -49,11 +49,16 @@ def test_a_respelled_quote_points_at_the_original_character():
         ("en", ["the police came.", "they left."]),
         ("es", ["El Sr. Pérez de EE. UU. llegó.", "¿Qué pasó?", "Nada."]),
         ("pr", ["O ato na Av. Paulista custou R$ 5.975,74.", "Depois acabou."]),
+        ("pr", ["Foi no século V a.C. em Atenas.", "Veja www.a.org/b?ID=1 hoje."]),
         ("hi", ["किसानों ने मांग की।", "डॉ. सिंह ने कहा।"]),
     ],
 )
 def test_sentences(lang, expected):
     assert sentences(" ".join(expected), lang) == expected
+
+
+def test_a_missing_space_does_not_hide_a_sentence_end():
+    assert sentences("Two were killed.The police came.") == ["Two were killed.", "The police came."]
 
 
 @pytest.mark.parametrize("width", [40, 60, 72, 100])
