@@ -195,7 +195,9 @@ def filter_protests(
         list[Path] | None, Option(help="A run that classifies documents. By default, the newest.")
     ] = None,
     threshold: Annotated[float, Option(help="The lowest probability of protest to keep.")] = 0.5,
-    force: Annotated[bool, Option("--force", help="Use a model that learned nothing.")] = False,
+    by_label: Annotated[
+        bool, Option("--by-label", help="Keep the articles labelled 1, and use no model.")
+    ] = False,
     shard_size: ShardSize = 500,
     as_json: JsonOption = False,
 ) -> None:
@@ -203,7 +205,7 @@ def filter_protests(
     from sparta.corpus.filter import filter_protests
 
     result = filter_protests(
-        inputs, out=out, model=model, threshold=threshold, force=force, shard_size=shard_size
+        inputs, out=out, model=model, threshold=threshold, by_label=by_label, shard_size=shard_size
     )
     _report(result, as_json, "corpus translate", "translated")
 
@@ -239,7 +241,9 @@ def translate(
         only_translations=only_translations,
         shard_size=shard_size,
     )
-    _report(result, as_json, "pretrain --corpus")
+    is_labelled = result["notes"].get("labelled") == result["written"]
+    then = "finetune --recipe protest-filter --train" if is_labelled else "pretrain --corpus"
+    _report(result, as_json, then)
 
 
 def _translators(typed: list[str]) -> str | dict[str, str]:
@@ -265,4 +269,7 @@ def stats(
     for split, labels in result["labels"].items():
         lines.append(f"{split}: " + ", ".join(f"{n:,} labelled {y}" for y, n in labels.items()))
     corpora = " ".join(f"--corpus {shlex.quote(str(path))}" for path in inputs)
-    show(result, "\n".join(lines), as_json, f"sparta pretrain {corpora}")
+    if result["not_fetched"]:
+        lines.append(f"{result['not_fetched']:,} of these are URLs for `sparta corpus fetch`.")
+    then = None if result["not_fetched"] else f"sparta pretrain {corpora}"
+    show(result, "\n".join(lines), as_json, then)

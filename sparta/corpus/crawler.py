@@ -151,7 +151,7 @@ class Crawler:
                     if is_last or reply.status not in _WORTH_RETRYING:
                         yield reply
                         return
-            await asyncio.sleep(self._limits.delay * 2**attempt)
+            host.pause(min(self._limits.delay * 2 ** (attempt + 1), self._limits.max_wait))
 
     async def _request(self, url: URL, is_robots: bool) -> Reply:
         try:

@@ -162,9 +162,11 @@ class _Fetcher:
         async with self._crawler.page(link) as page:
             if page.url.path_qs == "/" and asked.path != "/":
                 raise Refused("redirected_to_front_page", str(page.url))
-            text = await asyncio.wrap_future(
-                worker_pool(self._workers).submit(article_text, page.body, page.charset, seconds)
-            )
+            work = worker_pool(self._workers).submit(article_text, page.body, page.charset, seconds)
+            try:
+                text = await asyncio.wrap_future(work)
+            except Exception as fault:  # One page must not stop this run, and every resumed one.
+                raise Refused("unreadable_page", repr(fault)) from None
         if text is None:
             raise Refused("timeout", f"no text found in {seconds:g} s")
         if not text:

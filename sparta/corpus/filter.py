@@ -1,57 +1,81 @@
-"""Keeps the articles that a document classifier takes for protest news."""
+"""Keeps the articles that a document classifier, or their own label, marks as protest news."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from sparta.corpus.articles import Paths
+from sparta.corpus.articles import Article, Paths
 from sparta.corpus.jobs import batched
 from sparta.corpus.stages import Inputs, Shard, count_checked, document_of, open_stage
 from sparta.errors import InputError
 from sparta.progress import say
+
+Models = str | Path | Sequence[str | Path]
+Classify = Callable[[list[Article]], Iterable[float]]
 
 
 def filter_protests(
     inputs: Paths,
     *,
     out: str | Path,
-    model: str | Path | Sequence[str | Path] | None = None,
+    model: Models | None = None,
     threshold: float = 0.5,
-    force: bool = False,
+    by_label: bool = False,
     shard_size: int = 500,
 ) -> dict[str, Any]:
-    """Keep articles whose `protest_probability` reaches `threshold`."""
+    """Keep the articles whose `protest_probability` reaches `threshold`."""
     if not 0 <= threshold <= 1:
         raise InputError(f"--threshold {threshold} is not a probability. Give 0 to 1.")
+    if by_label and model:
+        raise InputError("--by-label uses no model. Leave out one of --by-label and --model.")
     articles = Inputs(inputs)
-    parts, total = batched(articles, shard_size), count_checked(articles)
+    parts = batched(articles, shard_size)
+    classify, weights = (_labels, []) if by_label else _classifier(model)
+    total = count_checked(articles, _label if by_label else bool)
+    settings = {"threshold": threshold, "by_label": by_label, "shard_size": shard_size}
+    files = articles.files + weights
+    with open_stage("filter", out, settings, files, total, spreads=True) as stage:
+        for index, part in stage.pending(parts):
+            shard = Shard(read=len(part))
+            for article, probability in zip(part, classify(part), strict=True):
+                article["protest_probability"] = round(probability, 4)
+                if probability < threshold:
+                    shard.drop(article, "not_protest")
+                else:
+                    shard.articles.append(article)
+            stage.write(index, shard)
+    return stage.result
 
+
+def _classifier(model: Models | None) -> tuple[Classify, list[Path]]:
+    """The model as a function, and its weights, which a resumed run must find unchanged."""
     from sparta.inference.predictor import Predictor
     from sparta.training.runs import newest_run
 
     if not model:
         model = newest_run(1)
         say(f"Filtering with {model}, the newest run that classifies documents.")
-    predictor = Predictor(model, force=force)
+    predictor = Predictor(model)
     predictor.require(1)
-    weights = sorted(
-        file for folder in predictor.folders for file in Path(folder).rglob("*.safetensors")
-    )
-    settings = {"threshold": threshold, "shard_size": shard_size}
-    with open_stage(
-        "filter", out, settings, articles.files + weights, total, spreads=True
-    ) as stage:
-        for index, part in stage.pending(parts):
-            shard = Shard(read=len(part))
-            predictions = predictor.predict(map(document_of, part))
-            for article, document in zip(part, predictions, strict=True):
-                probability = document.probability or 0.0
-                article["protest_probability"] = round(probability, 4)
-                if not document.sentences:
-                    shard.drop(article, "no_text")
-                elif probability < threshold:
-                    shard.drop(article, "not_protest")
-                else:
-                    shard.articles.append(article)
-            stage.write(index, shard)
-    return stage.result
+
+    def classify(articles: list[Article]) -> Iterable[float]:
+        documents = predictor.predict(map(document_of, articles))
+        return (document.probability or 0.0 for document in documents)
+
+    weights = [
+        file for folder in predictor.folders for file in sorted(folder.glob("*.safetensors"))
+    ]
+    return classify, weights
+
+
+def _labels(articles: list[Article]) -> Iterable[float]:
+    return map(_label, articles)
+
+
+def _label(article: Article) -> float:
+    if article.get("label") not in (0, 1):
+        raise InputError(
+            f"Article {article['id']} has the label {article.get('label')!r}, not 0 or 1. "
+            "Filter articles without labels with --model."
+        )
+    return float(article["label"])

@@ -73,7 +73,8 @@ class Job:
         return self._record.get("result")
 
     def is_complete(self, index: int) -> bool:
-        return self.result is not None or self._receipt(index).exists()
+        # Receipts go when the first process finishes the job, perhaps ahead of this one.
+        return self._receipt(index).exists() or self._is_finished()
 
     def pending(self, parts: Iterable[T]) -> Iterator[tuple[int, T]]:
         """The parts left for this process. Every process and every run must pass the same parts."""
@@ -87,16 +88,17 @@ class Job:
     def complete(self, index: int, receipt: Mapping[str, Any]) -> None:
         write_json(self._receipt(index), receipt)
 
-    def receipts(self) -> Iterator[dict[str, Any]]:
+    def receipts(self) -> list[dict[str, Any]]:
         """The receipts of the parts completed so far by any process, in order."""
-        for path in sorted(self.work.glob("[0-9]*.receipt")):
-            yield json.loads(path.read_bytes())
+        with _opening(self.folder):
+            paths = sorted(self.work.glob("[0-9]*.receipt"))
+            return [json.loads(path.read_bytes()) for path in paths]
 
     def wait_for_others(self) -> bool:
         """Wait until every part is complete. True in the one process that should now `finish`."""
-        if self.rank != 0:
-            self._wait_for_result()
-        if self.result is not None:
+        while self.rank != 0 and not self._is_finished():
+            time.sleep(0.1)
+        if self._is_finished():
             return False
         missing = [index for index in range(self._parts) if not self.is_complete(index)]
         if missing:
@@ -113,10 +115,15 @@ class Job:
             write_json(self._record_path, self._record)
             remove(self.work)
 
-    def _wait_for_result(self) -> None:
-        while self.result is None:
-            time.sleep(0.1)
-            self._record = read_record(self._record_path) or self._record
+    def _is_finished(self) -> bool:
+        record = read_record(self._record_path)
+        if record is None or _difference(record, self._record):
+            raise InputError(
+                f"{self.folder} was deleted, or another process began other work in it. "
+                "Give every process the same command and input."
+            )
+        self._record = record
+        return self.result is not None
 
     def _receipt(self, index: int) -> Path:
         return self.work / f"{index:08}.receipt"
@@ -137,16 +144,16 @@ def open_job(
     if folder.is_file() or (_has_files(folder) and not path.exists()):
         raise InputError(f"{folder} already holds other files. Choose a new or empty --out.")
     folder.mkdir(parents=True, exist_ok=True)
-    with _opening(folder):
-        job = Job(path, _settle_record(path, plan))
-        running = FileLock(folder / f".lock-{job.rank}")
-        if job.result is None:
-            job.work.mkdir(exist_ok=True)
+    running = FileLock(folder / f".lock-{rank_and_processes()[0]}")
     try:
         running.acquire(blocking=False)
     except Timeout:
         raise InputError(f"Another command is writing {folder}. Wait for it to end.") from None
     try:
+        with _opening(folder):
+            job = Job(path, _settle_record(path, plan))
+            if job.result is None:
+                job.work.mkdir(exist_ok=True)
         yield job
     finally:
         running.release()

@@ -1,10 +1,14 @@
 """An article's text from its page. This runs in worker processes."""
 
 import signal
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-import trafilatura
+with warnings.catch_warnings():
+    # Its own downloader, which we do not use, would warn of missing SOCKS support in each worker.
+    warnings.filterwarnings("ignore", "SOCKS support")
+    import trafilatura
 
 
 class _OutOfTime(BaseException):
@@ -13,17 +17,21 @@ class _OutOfTime(BaseException):
 
 def article_text(body: bytes, charset: str | None, seconds: float) -> str | None:
     """The main text, without menus and comments. None if finding it takes over `seconds`."""
-    page: str | bytes = body
-    # Without a usable charset in the header, trafilatura works the encoding out.
-    for encoding in ("utf-8", charset or "utf-8"):
-        with suppress(UnicodeError, LookupError):
-            page = body.decode("cp1252" if encoding.lower() == "iso-8859-1" else encoding)
-            break
     try:
         with _time_limit(seconds):
+            page = _decoded(body, charset)
             return trafilatura.extract(page, include_comments=False, include_tables=False) or ""
     except _OutOfTime:
         return None
+
+
+def _decoded(body: bytes, charset: str | None) -> str | bytes:
+    """Bytes where the header does not help, for trafilatura to work their encoding out."""
+    for encoding in ("utf-8", charset or "utf-8"):
+        with suppress(ValueError, LookupError):
+            # As in browsers: pages that say Latin-1 use Windows' curly quotes.
+            return body.decode("cp1252" if encoding.lower() == "iso-8859-1" else encoding)
+    return body
 
 
 @contextmanager

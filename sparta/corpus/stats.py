@@ -17,8 +17,10 @@ def stats(inputs: Paths, *, out: str | Path | None = None) -> dict[str, Any]:
     """Count articles, or URLs before `fetch`. With `out`, the table goes to `out/stats.md` too."""
     rows: dict[tuple[str, bool], Counter[str]] = defaultdict(Counter)
     splits: dict[str, Counter[str]] = defaultdict(Counter)
+    texts: Counter[bool] = Counter()
 
     def count(article: Article) -> None:
+        texts[article["text"] is not None] += 1
         rows[article["source"], bool(article.get("origin"))][article["lang"] or "unknown"] += 1
         if article.get("label") is not None:
             splits[str(article.get("split") or "no split")][str(article["label"])] += 1
@@ -29,6 +31,7 @@ def stats(inputs: Paths, *, out: str | Path | None = None) -> dict[str, Any]:
     order = {source: place for place, source in enumerate(_SOURCES)}
     result = {
         "total": total,
+        "not_fetched": texts[False],
         "languages": {lang: sums[lang] for lang in [*NAMES, *sorted(sums.keys() - NAMES.keys())]},
         "datasets": [
             {"source": source, "translated": translated, "languages": dict(counts)}

@@ -56,6 +56,7 @@ def translate(
                     shard.drop(article, "not_english")
             english = [article for article in part if article["lang"] == "en"]
             _add_translations(shard, english, translators, translated)
+            shard.notes["labelled"] = sum(row.get("label") is not None for row in shard.articles)
             stage.write(index, shard)
     return stage.result
 
