@@ -65,6 +65,11 @@ def time_commands(sources: dict[int, Path]) -> None:
                 )
 
 
+def least_seconds(text: str) -> float:
+    # One run of a few milliseconds is too noisy for a ratio.
+    return min(seconds(partial(split, text)) for _ in range(3))
+
+
 def time_splitter(documents: Path) -> None:
     texts = [row.text for row in read_rows(documents, 1)]
     words = sum(len(sentence.words) for text in texts for sentence in split(text))
@@ -79,8 +84,7 @@ def time_splitter(documents: Path) -> None:
         peer = seconds(lambda: [len(tokenize(part)) for text in texts for part in cut(text)])
         print(f"split: {peer / ours:.1f}x the speed of NLTK, which keeps no offsets")
     growth = {
-        unit: seconds(partial(split, unit * 50_000)) / seconds(partial(split, unit * 5_000))
-        for unit in AWKWARD
+        unit: least_seconds(unit * 100_000) / least_seconds(unit * 10_000) for unit in AWKWARD
     }
     worst = max(growth, key=growth.__getitem__)
     print(f"split: ten times the awkward text takes at most {growth[worst]:.0f}x ({worst!r})")

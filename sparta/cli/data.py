@@ -18,7 +18,7 @@ def check(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="PATH...", help="Data files, folders or submissions. Default: the task's data."
+            metavar="PATH", help="Data files, folders or submissions. Default: the task's data."
         ),
     ] = None,
     against: Annotated[
