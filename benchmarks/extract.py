@@ -72,9 +72,8 @@ def memory(texts: list[str], model: str, scratch: Path, sizes: list[int]) -> Non
         page = (scratch / str(size) / "report.html").stat().st_size / 2**20
         print(f"{size:,} articles: {peak:.0f} MB at the peak, {seconds:.0f} s, page {page:.1f} MB")
         peaks.append(peak)
-    print(
-        f"{sizes[-1] / sizes[0]:.0f} times the articles: {peaks[-1] / peaks[0]:.2f} times the memory"
-    )
+    more, ratio = sizes[-1] / sizes[0], peaks[-1] / peaks[0]
+    print(f"{more:.0f} times the articles: {ratio:.2f} times the memory")
 
 
 def main() -> None:

@@ -32,7 +32,7 @@ _SIGNATURE = b'<meta name="generator" content="sparta run report">'
 def report(run: str | Path, out: str | Path | None = None) -> dict[str, Any]:
     """Write the page, by default as `report.html` in the run's folder, and return its figures."""
     run = Path(run)
-    record = read_run(run)
+    record = read_run(run).record
     page = _page_path(run, out)
     metrics, documents = _rows(run / "metrics.jsonl"), _rows(run / "dev-predictions.jsonl")
     dev = DevAnalysis(documents)
@@ -104,6 +104,8 @@ def _notes(record: dict[str, Any], dev: DevAnalysis) -> list[str]:
     notes = []
     if record["status"] != "finished":
         notes.append("This run has not finished. The page shows it as far as it got.")
+    if record.get("sample"):
+        notes.append("This run used the bundled fictional sample, so its scores say little.")
     if not dev.levels:
         notes.append("This run has no dev predictions, so there are no scores or errors to show.")
     return notes
