@@ -1,8 +1,16 @@
 import json
+import os
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import settings
+
+from sparta.formats.case import write_case
+from tests import corpus_for_tests as corpus
+
+# Tiny models gain nothing from threads, and test workers would fight over them.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ["HF_HUB_OFFLINE"] = "1"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -34,3 +42,67 @@ def cli(capsys, tmp_path, monkeypatch):
         return Outcome(stop.value.code or 0, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return corpus.build_encoder(tmp_path_factory.mktemp("xlm-roberta"))
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    return corpus.build_encoder(tmp_path_factory.mktemp("bert"), "bert", "wordpiece")
+
+
+@pytest.fixture(scope="session")
+def files(tmp_path_factory):
+    """Training and dev files of all three subtasks."""
+    folder = tmp_path_factory.mktemp("files")
+    write_case(folder / "en-train.txt", corpus.REPORTS)
+    write_case(folder / "en-dev.txt", corpus.DEV_REPORTS)
+    others = ["Shares fell in May. Fans liked the film.", "Rain fell overnight."]
+    corpus.write_articles(folder / "articles.json")
+    corpus.write_articles(folder / "articles-dev.json", corpus.DEV_REPORTS, others)
+    corpus.write_sentences(folder / "sentences.json")
+    corpus.write_sentences(folder / "sentences-dev.json", corpus.DEV_REPORTS, others)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def train_tiny(tiny_encoder, files, tmp_path_factory):
+    """Fine-tune the tiny encoder until it knows the reports. Returns the run's folder."""
+    import sparta
+
+    def train(out=None, **changes):
+        out = out or tmp_path_factory.mktemp("runs") / "run"
+        usual = {
+            "model": tiny_encoder,
+            "recipe": "paper",
+            "train": files / "en-train.txt",
+            "dev": files / "en-dev.txt",
+            "epochs": 25,
+            "batch_size": 4,
+            "learning_rate": 5e-3,
+            "reorder": 1,
+            "precision": "float32",
+        }
+        sparta.finetune(out=out, **usual | changes)
+        return out
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def tagger_run(train_tiny):
+    return train_tiny()
+
+
+@pytest.fixture(scope="session")
+def joint_run(train_tiny, files):
+    names = ("en-train.txt", "articles.json", "sentences.json")
+    return train_tiny(train=[files / name for name in names], negatives_train="words")
+
+
+@pytest.fixture(scope="session")
+def classifier_run(train_tiny, files):
+    return train_tiny(train=files / "articles.json", dev=files / "articles-dev.json")

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sparta.cli import corpus, data, extract, project
+from sparta.cli import corpus, data, extract, predict, project, train
 from sparta.errors import InputError
 
 app = typer.Typer(
@@ -16,6 +16,9 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(data.check)
+app.command()(train.finetune)
+app.command()(train.prefinetune)
+app.command()(predict.predict)
 app.command()(data.score)
 app.command()(data.compare)
 app.command()(extract.extract)

@@ -1,0 +1,68 @@
+"""`predict`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from sparta.cli.output import JsonOption, show
+
+
+def predict(
+    lang: Annotated[
+        list[str] | None, Option(metavar="en|es|pr", help="Default: every test language.")
+    ] = None,
+    subtask: Annotated[
+        int | None, Option(metavar="1|2|4", help="Default: the test file's, or 4.")
+    ] = None,
+    test: Annotated[Path | None, Option(metavar="FILE", help="A test file of your own.")] = None,
+    data: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The official files. Default: data/, or the sample."),
+    ] = None,
+    model: Annotated[
+        list[str] | None,
+        Option(metavar="RUN", help="Several make an ensemble. Default: the newest run that fits."),
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="Default: submissions/RUN/.")] = None,
+    fast: Annotated[
+        bool, Option("--fast", help="Compute in int8 on a CPU, for bulk work.")
+    ] = False,
+    precision: Annotated[
+        str, Option(metavar="auto|bf16|float32", help="auto is bf16 where the hardware has it.")
+    ] = "auto",
+    force: Annotated[bool, Option("--force", help="Use a model that predicts only O.")] = False,
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace a zip that holds other predictions.")
+    ] = False,
+    encoding: Annotated[str, Option(help="The test file's encoding.")] = "utf-8",
+    as_json: JsonOption = False,
+) -> None:
+    """Write a checked Codalab zip for each language.
+
+    Example: sparta predict --lang es
+    """
+    from sparta.inference.submissions import predict
+
+    result = predict(
+        lang=lang,
+        subtask=subtask,
+        test=test,
+        data=data,
+        model=model,
+        out=out,
+        fast=fast,
+        force=force,
+        overwrite=overwrite,
+        precision=precision,
+        encoding=encoding,
+    )
+    if not result:
+        return
+    lines = [f"{entry['zip']}: {entry['documents']} documents, checked" for entry in result["zips"]]
+    if result["sample"]:
+        lines.append("These are predictions for the bundled fictional sample.")
+    first = result["zips"][0]
+    then = ["sparta", "score", first["gold"] or "GOLD", first["zip"]]
+    show(result, "\n".join(lines), as_json, shlex.join(then))

@@ -1,0 +1,130 @@
+"""`finetune` and `prefinetune`: from files to a finished run."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from sparta.models.checkpoint import open_checkpoint
+from sparta.models.network import Network
+from sparta.progress import say
+from sparta.storage import atomic_path, remove, write_text
+from sparta.training.labelling import Labelling, scores_by_level
+from sparta.training.loop import Trainer
+from sparta.training.metrics import require_tracker
+from sparta.training.processes import Processes
+from sparta.training.records import model_card, write_dev_predictions
+from sparta.training.runs import Run, open_run, require_space, run_to_resume, settings_for
+from sparta.training.settings import Settings
+from sparta.training.sources import Paths, Sources, find_sources
+from sparta.training.supervision import Supervision, gather_supervision
+
+
+def finetune(
+    *,
+    data: str | Path | None = None,
+    train: Paths = None,
+    dev: Paths = None,
+    test: Paths = None,
+    recipe: str | Path | None = None,
+    out: str | Path | None = None,
+    resume: bool = False,
+    encoding: str | None = None,
+    kind: str = "finetune",
+    **options: Any,
+) -> dict[str, Any]:
+    """Train on whatever labels the files carry. `options` override the recipe's settings."""
+    processes = Processes()
+    resumed = processes.on_first(lambda: run_to_resume(kind, out, resume))
+    settings = settings_for(kind, resumed, recipe, options)
+    require_tracker(settings)
+    encoding = encoding or (resumed.record["encoding"] if resumed else "utf-8")
+    if resumed and not (train or data):
+        files = (resumed.files(role) for role in ("train", "dev", "test"))
+        sources = Sources(*files, is_sample=resumed.record["sample"])  # type: ignore[call-arg, misc]
+    else:
+        sources = find_sources(settings, data, train, dev, test, encoding)
+
+    def record() -> Run:
+        files = {"train": sources.train, "dev": sources.dev, "test": sources.test}
+        notes = {"sample": sources.is_sample, "encoding": encoding}
+        return open_run(kind, resumed, out, settings, files, notes)
+
+    if resumed and resumed.is_finished:
+        say(f"{resumed.folder} has finished already.")
+        return record().result
+    supervision = gather_supervision(sources, settings, encoding)
+    for cause, count in supervision.left_out.items():
+        say(f"Left out {count} {cause}.")
+    used = ", ".join(f"{count} {unit}" for unit, count in supervision.used.items())
+    say(f"Training on {used}; {len(supervision.dev)} held out as dev.")
+
+    checkpoint = open_checkpoint(settings.model)
+    torch.manual_seed(settings.seed)
+    network = Network(checkpoint, supervision.description, settings.dropout)
+    task = Labelling(network, supervision.train, supervision.dev, settings, processes)
+    # A state holds up to five numbers a weight, and the old one stays until the new one is whole.
+    state_bytes = 20 * sum(parameter.numel() for parameter in network.parameters())
+    require_space(out, 2 * state_bytes + sum(f.stat().st_size for f in checkpoint.weight_files))
+    run = processes.on_first(record)
+    with run.claimed():
+        return _train(run, task, supervision, settings, processes)
+
+
+def prefinetune(*, train: Paths, **arguments: Any) -> dict[str, Any]:
+    """The same training on a related task, to pass on as `finetune(model=...)`."""
+    return finetune(train=train, kind="prefinetune", **arguments)
+
+
+def _train(
+    run: Run, task: Labelling, supervision: Supervision, settings: Settings, processes: Processes
+) -> dict[str, Any]:
+    started = time.monotonic()
+    # FSDP's lockstep does not suit documents of any length, and fine-tuning fits on one device.
+    processes.shards = False
+    trainer = Trainer(task, settings, processes, run.folder)
+    best = trainer.train()
+    network, dev = task.model, supervision.dev
+    network.eval()
+    predicted, _ = task.predict_dev()
+    scores = scores_by_level(dev, predicted)
+    main = next(iter(scores))
+    by_language = {}
+    for lang in dict.fromkeys(document.lang for document in dev if document.lang):
+        pairs = [(g, p) for g, p in zip(dev, predicted, strict=True) if g.lang == lang]
+        if found := scores_by_level(*zip(*pairs, strict=True)).get(main):
+            by_language[lang] = found["f1"]
+    if main == "words" and not any(document.spans for document in predicted):
+        network.description = replace(network.description, predicts_only_o=True)
+        say("This model predicts only O on the dev set, so its F1 is 0. Train it for longer.")
+    result = {
+        "dev_f1": best["dev_f1"],
+        "dev_loss": best["dev_loss"],
+        "best_epoch": best["epoch"],
+        "steps": best["steps"],
+        "seconds": round(time.monotonic() - started, 1),
+        "subtasks": sorted(network.description.subtasks),
+        "labels": network.description.labels,
+        "sample": network.description.trained_on_sample,
+        "predicts_only_o": network.description.predicts_only_o,
+        "trained_on": supervision.used,
+        "left_out": supervision.left_out,
+        "dev_documents": len(dev),
+        "dev_f1_by_language": by_language,
+        "dev_scores": {{"words": "spans"}.get(level, level): s for level, s in scores.items()},
+    }
+
+    def save() -> Run:
+        card = model_card(run, network.description, result)
+        remove(run.folder / "model")  # Left by a kill just before the run was marked finished.
+        with trainer.weights.in_float32(), atomic_path(run.folder / "model") as draft:
+            network.save(draft)
+            write_text(draft / "README.md", card)
+        write_text(run.folder / "README.md", card)
+        write_dev_predictions(run.folder / "dev-predictions.jsonl", dev, predicted)
+        run.finish(result)
+        return run
+
+    return processes.on_first(save).result

@@ -1,0 +1,144 @@
+"""The task of learning whatever labels the documents carry: spans, sentences, documents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from sparta.document import Document
+from sparta.evaluation.scoring import macro_scores, span_scores
+from sparta.inference.decoding import Decoder, Probabilities
+from sparta.inference.probabilities import probabilities_of
+from sparta.models.hardware import to_device
+from sparta.models.network import Network
+from sparta.training.examples import UNKNOWN, Epochs, Example, tag_ids
+from sparta.training.losses import word_losses
+from sparta.training.processes import Processes
+from sparta.training.settings import Settings
+
+# In the order in which they decide the best epoch.
+LEVELS = ("words", "documents", "sentences")
+
+
+class Labelling:
+    def __init__(
+        self,
+        network: Network,
+        train: list[Document],
+        dev: list[Document],
+        settings: Settings,
+        processes: Processes,
+    ) -> None:
+        self.model, self.dev, self.settings, self.processes = network, dev, settings, processes
+        tokenizer = network.windower.tokenizer
+        words = list({word for document in train + dev for word in document.words})
+        pieces = {piece for word in tokenizer.pieces_of(words) for piece in word}
+        network.encoder.train_rows(pieces | {tokenizer.start, tokenizer.end})
+        self._epochs = Epochs(train, network, settings)
+        examples = self._epochs(0)
+        self._class_weights = {level: self._balance(examples, level) for level in LEVELS[1:]}
+        self._decode = Decoder(network.description.tags, network.description.gated)
+
+    def _balance(self, examples: list[Example], level: str) -> np.ndarray:
+        """Weights that give both classes the same total, so that 10% positives are learnt."""
+        targets = np.concatenate([getattr(example, level) for example in examples])
+        counts = np.bincount(targets[targets != UNKNOWN], minlength=2)
+        if not self.settings.balance_classes or not counts.all():
+            return np.ones(2)
+        return counts.sum() / (2 * counts)
+
+    def steps(self, epoch: int) -> list[list[Example]]:
+        examples, size = self._epochs(epoch), self.settings.batch_size
+        return [examples[start : start + size] for start in range(0, len(examples), size)]
+
+    def size(self, example: Example) -> int:
+        return example.passage.size
+
+    def count(self, step: Sequence[Example]) -> dict[str, int]:
+        if self.settings.architecture == "multitask":
+            return dict.fromkeys(LEVELS, len(step))
+        return {
+            level: sum(int((getattr(example, level) != UNKNOWN).sum()) for example in step)
+            for level in LEVELS
+        }
+
+    def loss(self, examples: Sequence[Example], count: dict[str, int]) -> Tensor:
+        logits, device = self.model([e.passage for e in examples]), self.processes.device
+        total = torch.zeros((), device=device)
+        for level in LEVELS:
+            if (scores := getattr(logits, level)) is None:
+                continue
+            targets = [getattr(example, level) for example in examples]
+            shares = [(target != UNKNOWN).astype(np.float64) for target in targets]
+            if self.settings.architecture == "multitask":
+                # That paper takes each document's own mean, then the mean over documents.
+                shares = [share / max(1, share.sum()) for share in shares]
+            weights = np.concatenate(shares) / max(1, count[level])
+            known = np.concatenate(targets).clip(min=0)
+            gold = to_device(known, device)
+            if level == "words":
+                losses = word_losses(scores, gold, self.settings)
+            else:
+                weights *= self._class_weights[level][known]
+                losses = F.binary_cross_entropy_with_logits(scores, gold.float(), reduction="none")
+            total = total + (losses * to_device(weights.astype(np.float32), device)).sum()
+        return total
+
+    def predict_dev(self) -> tuple[list[Document], list[Probabilities]]:
+        share = slice(self.processes.rank, None, self.processes.count)
+        found: dict[int, Probabilities] = {}
+        for part in self.processes.gather(probabilities_of(self.model, self.dev, share)):
+            found |= part
+        probabilities = [found[index] for index in range(len(self.dev))]
+        return list(map(self._decode, self.dev, probabilities)), probabilities
+
+    def evaluate(self) -> dict[str, float]:
+        predicted, probabilities = self.predict_dev()
+        scores = scores_by_level(self.dev, predicted)
+        main = next(iter(scores))
+        others = {f"dev_{level}_f1": scores[level]["f1"] for level in scores if level != main}
+        return {
+            "dev_f1": scores[main]["f1"],
+            "dev_loss": self._dev_loss(main, probabilities),
+        } | others
+
+    def _dev_loss(self, level: str, probabilities: list[Probabilities]) -> float:
+        pairs = [(d, p) for d, p in zip(self.dev, probabilities, strict=True) if d.sentences]
+        chances: Any
+        if level == "words":
+            tags = self.model.description.tags
+            gold = np.concatenate([tag_ids(document, tags) for document, _ in pairs])
+            chances = np.concatenate([p.words for _, p in pairs])[gold != UNKNOWN]
+            logits = torch.from_numpy(chances).clamp(min=1e-30).log()
+            losses = word_losses(logits, torch.from_numpy(gold[gold != UNKNOWN]), self.settings)
+            return float(losses.mean())
+        if level == "documents":
+            labels, chances = [d.label for d, _ in pairs], [p.document for _, p in pairs]
+        else:
+            labels = [sentence.label for d, _ in pairs for sentence in d.sentences]
+            chances = np.concatenate([p.sentences for _, p in pairs])
+        right = [c if y else 1 - c for y, c in zip(labels, chances, strict=True) if y is not None]
+        return float(-np.log(np.clip(right, 1e-7, None)).mean())
+
+
+def scores_by_level(gold: Sequence[Document], predicted: Sequence[Document]) -> dict[str, Any]:
+    """Scores for each level that both sides label, the deciding level first."""
+    pairs = list(zip(gold, predicted, strict=True))
+    scores: dict[str, Any] = {}
+    if tagged := [(g, p) for g, p in pairs if g.is_tagged and p.is_tagged]:
+        scores["words"] = span_scores(*map(list, zip(*tagged, strict=True)))
+    labels = {
+        "documents": [(g.label, p.label) for g, p in pairs],
+        "sentences": [
+            (ours.label, theirs.label)
+            for g, p in pairs
+            for ours, theirs in zip(g.sentences, p.sentences, strict=True)
+        ],
+    }
+    for level, both in labels.items():
+        if known := [pair for pair in both if None not in pair]:
+            scores[level] = macro_scores(*map(list, zip(*known, strict=True)))
+    return scores

@@ -1,0 +1,230 @@
+"""The one training loop. It knows no task."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from sparta.errors import InputError
+from sparta.inputs.batches import share_out, within_budget
+from sparta.models.hardware import default_piece_budget, reproducible, reuse_freed_memory
+from sparta.progress import progress_bar, say
+from sparta.training.metrics import MetricsLog
+from sparta.training.processes import Processes
+from sparta.training.settings import Settings
+from sparta.training.state import Position, load_state, save_state
+from sparta.training.weights import Weights
+
+# Reading a loss makes the host wait for the GPU, so it is read once in this many steps.
+_GPU_STEPS_PER_READ = 20
+# A state is saved once this many times its cost has been spent on training.
+_WORK_PER_SAVE = 50
+_DISK_BYTES_PER_SECOND = 500e6
+
+
+class Task(Protocol):
+    model: Any
+    """A module with `encoder`, `heads` and `compute_in(dtype)`."""
+
+    def steps(self, epoch: int) -> Sequence[Sequence[Any]]:
+        """The examples of each optimiser step. The same in every process and on every call."""
+
+    def size(self, example: Any) -> int:
+        """Its pieces."""
+
+    def count(self, step: Sequence[Any]) -> Any:
+        """What the summed losses of this whole step are divided by."""
+
+    def loss(self, examples: Sequence[Any], count: Any) -> Tensor:
+        """A micro-batch's part of the step's loss."""
+
+    def evaluate(self) -> dict[str, float]:
+        """`dev_loss`, and `dev_f1` if the task has one."""
+
+
+def rate_factor(settings: Settings, progress: float) -> float:
+    if progress < settings.warmup:
+        return progress / settings.warmup
+    return (1 - progress) / (1 - settings.warmup) if settings.schedule == "linear" else 1.0
+
+
+class Trainer:
+    """Trains a task in a run's folder, from the state there if it has one."""
+
+    def __init__(self, task: Task, settings: Settings, processes: Processes, folder: Path) -> None:
+        self.task, self.settings, self.processes, self.folder = task, settings, processes, folder
+        reuse_freed_memory()
+        self.budget = settings.piece_budget or default_piece_budget(processes.device)
+        task.model.encoder.piece_budget = self.budget
+        if processes.shards:
+            from sparta.training.sharding import ShardedWeights
+
+            self.weights: Weights = ShardedWeights(task.model, settings, processes)
+        else:
+            self.weights = Weights(task.model, settings, processes)
+        self.state_path = folder / "state.safetensors"
+        self.position = Position()
+        self.best_weights: dict[str, Tensor] = {}
+        if self.state_path.is_file():
+            self.position, self.best_weights = load_state(self.state_path, self.weights)
+            say(f"Continuing after step {self.position.step}.")
+        self._log: MetricsLog | None = None
+        self._unread: list[tuple[dict[str, Any], Tensor, Tensor]] = []
+        self._losses: list[float] = []
+        self._saved_at = time.monotonic()
+
+    def train(self, save_epoch: Callable[[int], None] | None = None) -> dict[str, Any]:
+        """Returns the best epoch's scores. The model is left with that epoch's weights,
+        unless `save_epoch` stores every epoch's."""
+        settings, position = self.settings, self.position
+        total = settings.epochs * len(self.task.steps(0))
+        self._stops_early = settings.max_steps is not None and settings.max_steps < total
+        self._total = min(total, settings.max_steps or total)
+        if self.processes.is_first:
+            self._log = MetricsLog(self.folder, settings, position.log_bytes)
+        self._bar = progress_bar("Training", "steps", self._total, position.step)
+        try:
+            with reproducible(self.processes.device):
+                while not self._is_done():
+                    self._train_epoch()
+                    self._close_epoch(save_epoch)
+                    if not self._is_done():
+                        self._save_if_due(at_epoch_end=True)
+        finally:
+            self._bar.close()
+            if self._log:
+                self._log.close()
+        if self.best_weights:
+            self.weights.load(self.best_weights)
+        self.best_weights, self.weights.averages = {}, {}
+        self.weights.optimiser.state.clear()
+        return position.best | {"steps": position.step}
+
+    def _is_done(self) -> bool:
+        return self.position.epoch >= self.settings.epochs or self._is_cut_short()
+
+    def _is_cut_short(self) -> bool:
+        return self._stops_early and self.position.step >= self._total
+
+    def _train_epoch(self) -> None:
+        position, settings = self.position, self.settings
+        steps = self.task.steps(position.epoch)
+        steps_per_read = _GPU_STEPS_PER_READ if self.processes.device.type == "cuda" else 1
+        self.task.model.train()
+        while position.step_in_epoch < len(steps) and not self._is_cut_short():
+            # Epochs differ in length when reordering changes the windows.
+            epochs_done = position.epoch + (position.step_in_epoch + 0.5) / len(steps)
+            progress = epochs_done / settings.epochs
+            if self._stops_early:
+                progress = (position.step + 0.5) / self._total
+            self.take_step(steps[position.step_in_epoch], rate_factor(settings, progress))
+            if len(self._unread) >= steps_per_read:
+                self._read_losses()
+                self._save_if_due(at_epoch_end=False)
+        self._read_losses()
+
+    def take_step(self, step: Sequence[Any], factor: float) -> None:
+        position, processes = self.position, self.processes
+        seeds = np.random.SeedSequence([self.settings.seed, position.step, processes.rank])
+        torch.manual_seed(int(seeds.generate_state(1)[0]))
+        loss = self.accumulate(step)
+        position.step += 1
+        position.step_in_epoch += 1
+        # The average forgets at a rate that makes it span `average` of the steps so far.
+        span = self.settings.average * position.step
+        norm = self.weights.step(factor, 1 / max(1.0, span))
+        row = {"step": position.step, "epoch": position.epoch + 1}
+        self._unread.append(
+            (row | {"learning_rate": factor * self.settings.learning_rate}, loss, norm)
+        )
+
+    def accumulate(self, step: Sequence[Any]) -> Tensor:
+        """Collect the gradient of this process's share of a step. Returns its part of the loss."""
+        task, processes = self.task, self.processes
+        count = task.count(step)
+        shares = [
+            list(within_budget(share, task.size, self.budget))
+            for share in share_out(step, task.size, processes.count)
+        ]
+        batches = [(batch, 1.0) for batch in shares[processes.rank]]
+        if processes.shards:
+            # Sharded layers are gathered by all processes together, so none may skip a pass.
+            batches += [([min(step, key=task.size)], 0.0)] * (max(map(len, shares)) - len(batches))
+        total = torch.zeros((), device=processes.device)
+        for batch, weight in batches:
+            loss = task.loss(batch, count) * weight
+            loss.backward()
+            self.weights.collect()
+            total += loss.detach()
+        return total
+
+    def _read_losses(self) -> None:
+        if not self._unread:
+            return
+        rows, losses, norms = zip(*self._unread, strict=True)
+        self._unread = []
+        summed = self.processes.sum(torch.stack(losses)).tolist()
+        for row, loss, norm in zip(rows, summed, torch.stack(norms).tolist(), strict=True):
+            self._require_finite(loss + norm, row["step"])
+            self._losses.append(loss)
+            if self._log:
+                self._log.add(row | {"loss": loss, "gradient_norm": norm})
+        shown = {"loss": f"{np.mean(self._losses[-20:]):.4f}"}
+        if "dev_f1" in self.position.best:
+            shown["best dev F1"] = f"{self.position.best['dev_f1']:.2f}"
+        self._bar.set_postfix(shown, refresh=False)
+        self._bar.update(len(rows))
+
+    def _require_finite(self, value: float, step: int) -> None:
+        if not math.isfinite(value):
+            kept = f"The last good state is kept in {self.state_path}. "
+            raise InputError(
+                f"The loss or its gradient is not finite at step {step}, so training stopped. "
+                f"{kept if self.state_path.is_file() else ''}Start a run with a lower "
+                "--learning-rate."
+            )
+
+    def _close_epoch(self, save_epoch: Callable[[int], None] | None) -> None:
+        position = self.position
+        position.epoch, position.step_in_epoch = position.epoch + 1, 0
+        self.task.model.eval()
+        with self.weights.averaged():
+            scores = self.task.evaluate()
+            self._require_finite(scores["dev_loss"], position.step)
+            row = {"step": position.step, "epoch": position.epoch} | scores
+            if not position.best or _merit(row) > _merit(position.best):
+                position.best = row
+                if not save_epoch:
+                    self.best_weights = self.weights.copy(self.best_weights)
+            if save_epoch:
+                with self.weights.in_float32():
+                    self.processes.on_first(lambda: save_epoch(position.epoch))
+        if self._log:
+            self._log.add(row)
+        parts = [f"loss {np.mean(self._losses):.4f}"] if self._losses else []
+        parts.append(f"dev loss {scores['dev_loss']:.4f}")
+        parts += [f"dev F1 {scores['dev_f1']:.2f}"] if "dev_f1" in scores else []
+        self._losses = []
+        done = self._bar.n - self._bar.initial if self.processes.is_first else 0
+        if done and not self._is_done():
+            left = self._bar.format_dict["elapsed"] / done * max(0, self._total - position.step)
+            parts.append(f"{self._bar.format_interval(left)} left")
+        say(f"Epoch {position.epoch}/{self.settings.epochs}: {', '.join(parts)}")
+
+    def _save_if_due(self, at_epoch_end: bool) -> None:
+        cost = 16 * self.weights.gradient.numel() / _DISK_BYTES_PER_SECOND
+        wait = _WORK_PER_SAVE * cost
+        due = time.monotonic() - self._saved_at > (wait if at_epoch_end else max(2 * wait, 60))
+        if self.processes.gather(due)[0]:
+            self.position.log_bytes = self._log.size if self._log else 0
+            save_state(self.state_path, self.weights, self.best_weights, self.position)
+            self._saved_at = time.monotonic()
+
+
+def _merit(scores: dict[str, Any]) -> tuple[float, float]:
+    return scores.get("dev_f1", 0.0), -scores["dev_loss"]

@@ -1,0 +1,47 @@
+"""A run's log of losses and scores."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from sparta.errors import InputError
+from sparta.training.settings import Settings
+
+
+def require_tracker(settings: Settings) -> None:
+    if settings.tracker and not find_spec(settings.tracker):
+        raise InputError(f"--tracker {settings.tracker} needs `pip install {settings.tracker}`.")
+
+
+class MetricsLog:
+    """`metrics.jsonl`, and one of accelerate's trackers if the settings ask for it."""
+
+    def __init__(self, folder: Path, settings: Settings, kept_bytes: int) -> None:
+        self._file = (folder / "metrics.jsonl").open("ab")
+        # Steps after the saved state are about to be taken again.
+        self.size = self._file.truncate(kept_bytes)
+        self._tracker: Any = None
+        if settings.tracker:
+            from accelerate import PartialState, tracking
+
+            PartialState()
+            if settings.tracker == "tensorboard":
+                self._tracker = tracking.TensorBoardTracker("tensorboard", folder)
+            else:
+                self._tracker = tracking.WandBTracker("sparta", name=folder.name, dir=folder)
+            self._tracker.start()
+            self._tracker.store_init_configuration({k: str(v) for k, v in asdict(settings).items()})
+
+    def add(self, row: Mapping[str, Any]) -> None:
+        self.size += self._file.write(json.dumps(row).encode() + b"\n")
+        self._file.flush()
+        if self._tracker:
+            self._tracker.log(dict(row), step=row["step"])
+
+    def close(self) -> None:
+        self._file.close()
+        if self._tracker:
+            self._tracker.finish()

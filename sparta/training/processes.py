@@ -1,0 +1,50 @@
+"""The processes of one run, as `accelerate launch` or `torchrun` starts them."""
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import torch.distributed as distributed
+from torch import Tensor
+
+from sparta.errors import InputError
+from sparta.models.hardware import best_device
+
+Value = TypeVar("Value")
+
+
+class Processes:
+    def __init__(self) -> None:
+        self.device, self.rank, self.count = best_device(), 0, 1
+        if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+            from accelerate import PartialState
+
+            state = PartialState(cpu=self.device.type == "cpu")
+            self.rank, self.count = state.process_index, state.num_processes
+        self.is_first = self.rank == 0
+        self.shards = self.count > 1 and os.environ.get("ACCELERATE_USE_FSDP", "") == "true"
+
+    def sum(self, values: Tensor) -> Tensor:
+        """Add up in place across processes."""
+        if self.count > 1:
+            distributed.all_reduce(values)
+        return values
+
+    def gather(self, value: Value) -> list[Value]:
+        values: list[Any] = [value] * self.count
+        if self.count > 1:
+            distributed.all_gather_object(values, value)
+        return values
+
+    def on_first(self, work: Callable[[], Value]) -> Value:
+        """Do it once, and give every process its result or its refusal."""
+        outcome: Any = None
+        if self.is_first:
+            try:
+                outcome = work()
+            except (InputError, OSError) as problem:
+                outcome = problem
+        outcome = self.gather(outcome)[0]
+        if isinstance(outcome, InputError | OSError):
+            raise outcome
+        return outcome

@@ -1,0 +1,69 @@
+"""What a finished fine-tuning leaves for people to read."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from sparta.document import Document
+from sparta.models.description import Description
+from sparta.storage import write_text
+from sparta.training.runs import Run
+
+
+def write_dev_predictions(
+    path: Path, gold: Sequence[Document], predicted: Sequence[Document]
+) -> None:
+    rows = (
+        {
+            "lang": ours.lang,
+            "id": ours.id,
+            "label": ours.label,
+            "predicted_label": theirs.label,
+            "sentences": [
+                {
+                    "words": sentence.words,
+                    "tags": sentence.tags,
+                    "predicted_tags": guess.tags,
+                    "label": sentence.label,
+                    "predicted_label": guess.label,
+                }
+                for sentence, guess in zip(ours.sentences, theirs.sentences, strict=True)
+            ],
+        }
+        for ours, theirs in zip(gold, predicted, strict=True)
+    )
+    write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
+
+
+def model_card(run: Run, description: Description, result: dict) -> str:
+    settings, files = run.record["settings"], run.record["data"]["train"]
+    plain = description.tags and description.architecture == "windows"
+    lines = [
+        f"# {run.folder.name}",
+        "",
+        f"`{settings['model']}` fine-tuned with sparta {run.record['versions']['sparta']} for "
+        f"subtask {' and '.join(map(str, sorted(description.subtasks)))} of the CASE shared task.",
+        "",
+        f"- Dev F1: {result['dev_f1']:.2f} after epoch {result['best_epoch']} of "
+        f"{settings['epochs']}. The dev set chose that epoch, so the figure flatters a little.",
+        f"- Trained on: {', '.join(f'{n} {unit}' for unit, n in result['trained_on'].items())}.",
+        *([f"- Labels: {', '.join(description.labels)}."] if description.tags else []),
+        f"- Loss {settings['loss']}, learning rate {settings['learning_rate']}, batch size "
+        f"{settings['batch_size']}, seed {settings['seed']}. The run's `run.json` has the rest.",
+        *(f"- Data: `{Path(f['path']).name}`, SHA-256 `{f['sha256']}`" for f in files),
+        "",
+        "## Use and limits",
+        "",
+        "Open it with `sparta.Predictor`. "
+        + (
+            "`AutoModelForTokenClassification` opens the tagger too: a word's tag is that of its "
+            "first piece."
+            if plain
+            else "Its heads are in `heads.safetensors`, so transformers opens only its encoder."
+        ),
+    ]
+    if description.trained_on_sample:
+        lines += ["", "It learnt from a small, fictional, model-labelled sample: a demonstration."]
+    if description.subtasks == {4}:
+        lines += ["", "It has no document head, so expect false alarms on unrelated news."]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,259 @@
+"""Run folders. No torch here."""
+
+import hashlib
+import json
+import platform
+import shlex
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from sparta import __version__
+from sparta.errors import InputError
+from sparta.formats.layout import files_under
+from sparta.models.description import read_description
+from sparta.progress import is_first_process, say
+from sparta.storage import remove, sha256_of, write_json
+from sparta.training.settings import Settings, given, resolve, settings_from
+
+FORMAT_VERSION = 1
+RUNS = Path("runs")
+# They change how a run is computed or watched, so a resumed run may set them anew.
+_MACHINE_SETTINGS = ("piece_budget", "tracker")
+
+
+@dataclass
+class Run:
+    folder: Path
+    record: dict[str, Any]
+
+    @property
+    def is_finished(self) -> bool:
+        return self.record["status"] == "finished"
+
+    @property
+    def result(self) -> dict[str, Any]:
+        return {"run": str(self.folder), **self.record["result"]}
+
+    def files(self, role: str) -> list[Path]:
+        return [Path(file["path"]) for file in self.record["data"].get(role, [])]
+
+    def save(self) -> None:
+        write_json(self.folder / "run.json", self.record)
+
+    def finish(self, result: Mapping[str, Any]) -> None:
+        self.record |= {"status": "finished", "finished": _now(), "result": dict(result)}
+        self.save()
+        remove(self.folder / "state.safetensors")
+        for draft in self.folder.glob(".*.partial"):
+            remove(draft)
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keep a second command from training in the same folder."""
+        lock = FileLock(self.folder / ".lock")
+        try:
+            if is_first_process():
+                lock.acquire(blocking=False)
+        except Timeout:
+            raise InputError(f"Another process is training {self.folder} right now.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def read_run(folder: str | Path) -> Run:
+    path = Path(folder) / "run.json"
+    if not path.is_file():
+        raise InputError(f"{folder} is not a run: it has no run.json.")
+    try:
+        record = json.loads(path.read_bytes())
+        if record["version"] <= FORMAT_VERSION:
+            return Run(Path(folder), record)
+    except (ValueError, KeyError, TypeError) as problem:
+        raise InputError(f"{path} is damaged: {problem}") from None
+    raise InputError(f"{path} has format version {record['version']}. Upgrade sparta to open it.")
+
+
+def all_runs(*kinds: str) -> list[Run]:
+    """The runs of these kinds directly under runs/, newest first."""
+    runs = []
+    for path in RUNS.glob("*/run.json"):
+        try:
+            runs.append(read_run(path.parent))
+        except InputError as problem:
+            say(f"Skipping a run: {problem}")
+    runs = [run for run in runs if run.record["kind"] in kinds]
+    return sorted(runs, key=lambda r: r.record.get("finished", r.record["started"]), reverse=True)
+
+
+def newest_run(subtask: int, sample: bool = True, labels: Sequence[str] = ()) -> Path:
+    """The newest finished run with a head for this subtask. One with these labels comes first."""
+    fitting, passed_over = [], []
+    for run in all_runs("finetune", "average"):
+        description = run.is_finished and read_description(run.folder / "model")
+        if not description or subtask not in description.subtasks:
+            continue
+        if description.trained_on_sample and not sample:
+            passed_over.append(f"{run.folder} was trained on the fictional sample")
+        elif subtask == 4 and not set(labels) <= set(description.labels):
+            passed_over.append(f"{run.folder} has the labels {', '.join(description.labels)}")
+        else:
+            fitting.append(run.folder)
+    if not fitting:
+        why = f" ({passed_over[0]})" if passed_over else ""
+        raise InputError(
+            f"No finished run under {RUNS}/ fits subtask {subtask}{why}. "
+            "Train one with `sparta finetune`, or name one with --model."
+        )
+    return fitting[0]
+
+
+def starting_model(name: str, kind: str) -> str:
+    """Resolve `latest` and `latest-pretrain`, or mention that they would find something."""
+    kinds = ("pretrain",) if name == "latest-pretrain" else ("pretrain", "prefinetune")
+    earlier = [run.folder for run in all_runs(*kinds) if run.is_finished]
+    if name in ("latest", "latest-pretrain"):
+        if not earlier:
+            raise InputError(
+                f"No finished {' or '.join(kinds)} run is under {RUNS}/ to start from."
+            )
+        name = str(earlier[0])
+    elif earlier and kind == "finetune" and not Path(name).exists():
+        say(f"{earlier[0]} is there too: add `--model latest` to start from it.")
+    say(f"Starting from {name}.")
+    return name
+
+
+def run_to_resume(kind: str, out: str | Path | None, resume: bool) -> Run | None:
+    """The run to continue, or None if a new one may start."""
+    if out is None:
+        if not resume:
+            return None
+        if not (runs := all_runs(kind)):
+            say(f"No {kind} run is under {RUNS}/ to resume, so a new one starts.")
+            return None
+        return next((run for run in runs if not run.is_finished), runs[0])
+    folder = Path(out)
+    if resume and (folder / "run.json").is_file():
+        run = read_run(folder)
+        if run.record["kind"] != kind:
+            raise InputError(f"{folder} is a `sparta {run.record['kind']}` run.")
+        return run
+    if folder.is_file() or folder.is_dir() and any(_is_content(p) for p in folder.iterdir()):
+        hint = ", or add --resume to continue it" if (folder / "run.json").is_file() else ""
+        raise InputError(
+            f"{folder} already exists and is never overwritten. Choose another --out{hint}."
+        )
+    return None
+
+
+def _is_content(path: Path) -> bool:
+    return path.name != ".run.json.partial"
+
+
+def settings_for(
+    kind: str, run: Run | None, recipe: str | Path | None, options: Mapping[str, Any]
+) -> Settings:
+    """A new run's settings, or a resumed run's own once the options are found to agree."""
+    if run is None:
+        settings = resolve(recipe or ("default" if kind == "finetune" else kind), options)
+        return settings_from(asdict(settings) | {"model": starting_model(settings.model, kind)})
+    stored = settings_from(run.record["settings"])
+    asked = resolve(recipe, options) if recipe else settings_from(asdict(stored) | given(options))
+    machine = {name: options[name] for name in _MACHINE_SETTINGS if name in given(options)}
+    for name, value in asdict(asked).items():
+        was = getattr(stored, name)
+        if name == "model" and (not options.get("model") or _same_model(value, was)):
+            continue
+        if value != was and name not in _MACHINE_SETTINGS:
+            raise InputError(
+                f"{run.folder} was started with {name} = {was}, not {value}. "
+                "Resume it as it was, or start a new run with another --out."
+            )
+    return settings_from(asdict(stored) | machine)
+
+
+def _same_model(name: str, other: str) -> bool:
+    return name.startswith("latest") or Path(name).resolve() == Path(other).resolve()
+
+
+def open_run(
+    kind: str,
+    resumed: Run | None,
+    out: str | Path | None,
+    settings: Settings,
+    files: Mapping[str, Sequence[Path]],
+    notes: Mapping[str, Any],
+) -> Run:
+    """Record a new run, or make sure that a resumed one has the data that it started with."""
+    data = {
+        role: [{"path": str(path.resolve()), "sha256": _digest(path)} for path in paths]
+        for role, paths in files.items()
+    }
+    if resumed:
+        for role, now in data.items():
+            if [f["sha256"] for f in now] != [f["sha256"] for f in resumed.record["data"][role]]:
+                raise InputError(
+                    f"The {role} files differ from those that {resumed.folder} was started with "
+                    f"({shlex.join(map(str, resumed.files(role))) or 'none'}, as they were then). "
+                    "Restore them, or start a new run."
+                )
+        return resumed
+    libraries = ("torch", "transformers", "tokenizers", "accelerate", "numpy")
+    versions = {"sparta": __version__, "python": platform.python_version()}
+    record = {
+        "version": FORMAT_VERSION,
+        "kind": kind,
+        "status": "running",
+        "started": _now(),
+        "settings": asdict(settings),
+        "data": data,
+        "versions": versions | {name: version(name) for name in libraries},
+        **notes,
+    }
+    run = Run(Path(out) if out else new_folder(kind), record)
+    run.save()
+    return run
+
+
+def new_folder(kind: str) -> Path:
+    """Reserve runs/KIND-1, or the next number."""
+    RUNS.mkdir(exist_ok=True)
+    suffixes = (path.name.removeprefix(f"{kind}-") for path in RUNS.glob(f"{kind}-*"))
+    number = max((int(suffix) for suffix in suffixes if suffix.isdecimal()), default=0)
+    while True:
+        number += 1
+        try:
+            (folder := RUNS / f"{kind}-{number}").mkdir()
+        except FileExistsError:
+            continue
+        return folder
+
+
+def require_space(folder: str | Path | None, needed: int) -> None:
+    target = Path(folder or RUNS).absolute()
+    existing = next(path for path in (target, *target.parents) if path.exists())
+    if (free := shutil.disk_usage(existing).free) < needed:
+        raise InputError(
+            f"This run needs about {needed / 1e9:.1f} GB for its model and resume state, and "
+            f"{existing} has {free / 1e9:.1f} GB free. Free some, or choose another --out."
+        )
+
+
+def _digest(path: Path) -> str:
+    if path.is_file():
+        return sha256_of(path)
+    return hashlib.sha256("".join(map(sha256_of, files_under(path))).encode()).hexdigest()
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")

@@ -1,0 +1,189 @@
+"""Every training setting, and the recipes that are written over them. No torch here."""
+
+import difflib
+import math
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from types import UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+from sparta.errors import InputError
+from sparta.languages import language_code
+
+RECIPES = Path(__file__).parents[1] / "recipes"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults are the SPARTA paper's. docs/settings.md explains each one."""
+
+    # Model
+    model: str = "FacebookAI/xlm-roberta-large"
+    architecture: Literal["windows", "multitask"] = "windows"
+    context: Literal["document", "sentence"] = "document"
+    max_length: int | None = None
+    dropout: float | None = None
+    gru_size: int = 512
+    gru_layers: int = 2
+
+    # Losses
+    loss: Literal["cross-entropy", "dice"] = "cross-entropy"
+    dice_smooth: float = 0.5
+    dice_alpha: float = 0.0
+    sentence_loss: bool | None = None
+    document_loss: bool | None = None
+    balance_classes: bool = True
+    mask_share: float = 0.15
+
+    # Optimiser
+    epochs: int = 20
+    max_steps: int | None = None
+    batch_size: int = 20
+    learning_rate: float = 2e-5
+    head_learning_rate: float | None = None
+    layer_decay: float = 1.0
+    beta1: float = 0.9
+    beta2: float = 0.999
+    epsilon: float = 1e-8
+    weight_decay: float = 0.001
+    warmup: float = 0.1
+    schedule: Literal["linear", "constant"] = "linear"
+    clip: float = 1.0
+    average: float = 0.0
+    seed: int = 1
+
+    # Data
+    subtasks: tuple[int, ...] = (4,)
+    languages: tuple[str, ...] = ()
+    extra_train: tuple[str, ...] = ()
+    dev_share: float = 0.1
+    folds: int | None = None
+    fold: int | None = None
+    reorder: int = 3
+    fresh_order: bool = False
+    span_share: float = 1.0
+    span_count: int | None = None
+    rest: Literal["drop", "coarse"] = "drop"
+    coarse_share: float = 1.0
+    negatives: float | None = None
+    negative_sentences: float | None = None
+    auxiliary_positives: bool = True
+    negatives_train: Literal["document", "sentences", "words"] = "document"
+
+    # Machine
+    precision: Literal["auto", "bf16", "float32"] = "auto"
+    piece_budget: int | None = None
+    tracker: Literal["tensorboard", "wandb"] | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if not _fits(value, field.type):
+                raise InputError(f"{field.name} is {value!r}, but must be {_words(field.type)}.")
+        for names, wanted, holds in _RANGES:
+            for name in names.split():
+                value = getattr(self, name)
+                if value is not None and not holds(value):
+                    raise InputError(f"{name} is {value}, but must be {wanted}.")
+        object.__setattr__(self, "languages", tuple(map(language_code, self.languages)))
+        if not self.subtasks or not set(self.subtasks) <= {1, 2, 4}:
+            raise InputError(f"subtasks is {list(self.subtasks)}, but must be some of 1, 2 and 4.")
+        if self.fold is not None and not 1 <= self.fold <= (self.folds or 0):
+            raise InputError(f"fold is {self.fold}, but must be from 1 to folds ({self.folds}).")
+        if self.span_count is not None and self.span_share != 1:
+            raise InputError("Give span_share or span_count, not both.")
+
+
+_RANGES: tuple[tuple[str, str, Any], ...] = (
+    (
+        "epochs max_steps batch_size gru_size gru_layers span_count piece_budget learning_rate "
+        "head_learning_rate epsilon dice_smooth clip",
+        "above 0",
+        lambda value: value > 0,
+    ),
+    (
+        "reorder seed weight_decay dice_alpha negatives negative_sentences",
+        "0 or more",
+        lambda value: value >= 0,
+    ),
+    ("dropout beta1 beta2 warmup average", "from 0 to below 1", lambda value: 0 <= value < 1),
+    ("dev_share mask_share", "between 0 and 1", lambda value: 0 < value < 1),
+    ("span_share coarse_share layer_decay", "above 0, at most 1", lambda value: 0 < value <= 1),
+    ("max_length", "at least 8", lambda value: value >= 8),
+    ("folds", "at least 2", lambda value: value >= 2),
+)
+
+
+def _fits(value: Any, kind: Any) -> bool:
+    origin, options = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        return any(_fits(value, option) for option in options)
+    if origin is Literal:
+        return value in options
+    if origin is tuple:
+        return type(value) is tuple and all(_fits(item, options[0]) for item in value)
+    if kind is float:
+        return type(value) in (int, float) and math.isfinite(value)
+    return type(value) is kind
+
+
+def _words(kind: Any) -> str:
+    origin, options = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        return _words(options[0])
+    if origin is Literal:
+        return " or ".join(options)
+    if origin is tuple:
+        return f"a list, each item {_words(options[0])}"
+    return {int: "a whole number", float: "a number", bool: "true or false", str: "text"}[kind]
+
+
+def require_known(names: Iterable[str]) -> None:
+    known = [field.name for field in fields(Settings)]
+    for name in names:
+        if name not in known:
+            close = difflib.get_close_matches(name, known, 1)
+            hint = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known)}."
+            raise InputError(f"There is no setting {name!r}. {hint}")
+
+
+def settings_from(values: Mapping[str, Any]) -> Settings:
+    require_known(values)
+    plain = {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
+    if isinstance(plain.get("model"), Path):
+        plain["model"] = str(plain["model"])
+    return Settings(**plain)
+
+
+def read_recipe(recipe: str | Path, _seen: tuple[Path, ...] = ()) -> dict[str, Any]:
+    """A bundled recipe by name, or a TOML file. `extends` names a recipe to start from."""
+    bundled = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
+    path = bundled.get(str(recipe).lower(), Path(recipe))
+    if not path.is_file():
+        raise InputError(f"There is no recipe {recipe}. Give a TOML file or: {', '.join(bundled)}.")
+    if path.resolve() in _seen:
+        raise InputError(f"The recipe {path} extends itself.")
+    try:
+        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except ValueError as problem:
+        raise InputError(f"{path} is not TOML in UTF-8: {problem}") from None
+    values = {name.replace("-", "_"): value for name, value in written.items()}
+    if (parent := values.pop("extends", None)) is None:
+        return values
+    parent = parent if str(parent).lower() in bundled else path.parent / str(parent)
+    return read_recipe(parent, (*_seen, path.resolve())) | values
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that were set."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def resolve(recipe: str | Path, options: Mapping[str, Any]) -> Settings:
+    values, options = read_recipe(recipe), given(options)
+    if options.get("reorder") is not None:
+        # Asking for a number of fixed copies, or for none, replaces the recipe's reordering.
+        values["fresh_order"] = False
+    return settings_from(values | options)

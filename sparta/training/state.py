@@ -1,0 +1,69 @@
+"""The one file that a killed run continues from."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from safetensors import safe_open
+from torch import Tensor
+
+from sparta.errors import InputError
+from sparta.models.checkpoint import read_tensors, write_tensors
+from sparta.storage import atomic_path
+from sparta.training.weights import Weights
+
+FORMAT_VERSION = 1
+
+
+@dataclass
+class Position:
+    """How far training is. Orders and dropout follow from it, so no random state is stored."""
+
+    epoch: int = 0
+    step_in_epoch: int = 0
+    step: int = 0
+    log_bytes: int = 0
+    best: dict[str, Any] = field(default_factory=dict)
+
+
+def save_state(path: Path, weights: Weights, best: dict[str, Tensor], position: Position) -> None:
+    parts = {
+        "master": weights.masters,
+        "mean": weights.moments("exp_avg"),
+        "square": weights.moments("exp_avg_sq"),
+        "average": weights.averages,
+        "best": best,
+    }
+    tensors = {
+        f"{kind}/{name}": weights.whole(name, tensor)
+        for kind, part in parts.items()
+        for name, tensor in part.items()
+    }
+
+    def write() -> None:
+        with atomic_path(path) as draft:
+            write_tensors(
+                draft, tensors, version=str(FORMAT_VERSION), position=json.dumps(asdict(position))
+            )
+
+    weights.processes.on_first(write)
+
+
+def load_state(path: Path, weights: Weights) -> tuple[Position, dict[str, Tensor]]:
+    """Restore the weights and the optimiser. Returns the position and the best weights."""
+    tensors = read_tensors(path)
+    with safe_open(path, "pt") as file:
+        notes = file.metadata()
+    if int(notes["version"]) > FORMAT_VERSION:
+        raise InputError(f"{path} has format version {notes['version']}. Upgrade sparta.")
+    position = Position(**json.loads(notes["position"]))
+
+    def part(kind: str) -> dict[str, Tensor]:
+        names = [name for name in weights.masters if f"{kind}/{name}" in tensors]
+        return {name: weights.part(name, tensors.pop(f"{kind}/{name}")) for name in names}
+
+    weights.load(part("master"))
+    weights.load_moments(part("mean"), part("square"), position.step)
+    weights.averages = part("average")
+    return position, part("best")

@@ -1,0 +1,218 @@
+"""Span labels, coarse labels and negative documents, made into one training set. No torch here."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+from sparta.document import Document
+from sparta.errors import InputError
+from sparta.formats.overlap import HeldOut
+from sparta.formats.reading import read, subtask_of
+from sparta.models.description import Description
+from sparta.training.settings import Settings
+from sparta.training.sources import Sources
+from sparta.training.splits import class_of, dev_indices
+
+_UNITS = {4: "span-labelled documents", 1: "documents", 2: "sentences"}
+
+
+@dataclass(frozen=True)
+class Supervision:
+    train: list[Document]
+    dev: list[Document]
+    description: Description
+    used: dict[str, int]
+    left_out: dict[str, int]
+
+
+def gather_supervision(sources: Sources, settings: Settings, encoding: str) -> Supervision:
+    train, dev = _read_by_subtask(sources.train, encoding), _read_by_subtask(sources.dev, encoding)
+    main = next(subtask for subtask in (4, 1, 2) if train[subtask])
+    heads = {
+        1: main == 1 or _switched_on(settings.document_loss, train[1]),
+        2: main == 2 or _switched_on(settings.sentence_loss, train[2]),
+        4: main == 4,
+    }
+    labels = sorted({span.label for document in train[4] for span in document.spans})
+    if main == 4 and not labels:
+        raise InputError("The training files have no spans: every tag is O.")
+    gated = main == 4 and heads[1] and settings.architecture == "windows"
+    left_out: Counter[str] = Counter()
+
+    def drop(subtask: int, cause: str, applies: Callable[[Document], object]) -> None:
+        kept = [document for document in train[subtask] if not applies(document)]
+        left_out[f"{_UNITS[subtask]} {cause}"] += len(train[subtask]) - len(kept)
+        train[subtask] = kept
+
+    for subtask in train:
+        drop(subtask, "with no text", lambda document: not document.sentences)
+        if not heads[subtask]:
+            drop(subtask, "whose loss is switched off", lambda _: True)
+    if not sources.dev:
+        # The multi-task paper scores only spans, so all of its auxiliary data trains.
+        for subtask in (main,) if settings.architecture == "multitask" else train:
+            held = dev_indices(train[subtask], settings)
+            dev[subtask] = [d for i, d in enumerate(train[subtask]) if i in held]
+            train[subtask] = [d for i, d in enumerate(train[subtask]) if i not in held]
+    if not any(document.sentences for document in dev[main]):
+        raise InputError(
+            f"There are no {_UNITS[main]} to score the epochs on. "
+            f"Give a subtask {main} file with --dev, or more training data to hold some out."
+        )
+
+    # Only the main dev set chooses the epoch, so only it may cost the main training set anything.
+    drop(main, "that repeat dev text", HeldOut(dev[main]).holds)
+    auxiliary = [subtask for subtask in (1, 2) if subtask != main and train[subtask]]
+    if auxiliary:
+        tests = [document for path in sources.test for document in read(path, encoding)]
+        held_out = HeldOut([*tests, *dev[4], *dev[1], *dev[2]])
+        trained = HeldOut(train[main])
+        for subtask in auxiliary:
+            drop(subtask, "that share text with dev or test files", held_out.shares_text)
+            if not sources.dev:
+                unseen = [d for d in dev[subtask] if not trained.shares_text(d)]
+                left_out[f"dev {_UNITS[subtask]} seen in training"] += len(dev[subtask]) - len(
+                    unseen
+                )
+                dev[subtask] = unseen
+    if main == 4 and auxiliary:
+        with_spans, without = (_sentences(train[4], positive) for positive in (True, False))
+        disputed = "whose label the span labels contradict"
+        for subtask in auxiliary:
+            drop(subtask, disputed, lambda d: class_of(d) == 0 and with_spans.shares_text(d))
+        drop(2, disputed, lambda d: class_of(d) == 1 and without.holds(d))
+        for subtask in auxiliary if not settings.auxiliary_positives else ():
+            drop(subtask, "that are positive (auxiliary_positives is off)", class_of)
+    if not train[main]:
+        raise InputError(
+            f"No {_UNITS[main]} are left to train on: all of them are in the dev set too. "
+            "Give --dev a file of other documents."
+        )
+
+    spans, coarse = _thin_spans(list(map(_with_coarse_labels, train[4])), settings, heads)
+    left_out["span-labelled documents beyond the chosen share"] += (
+        len(train[4]) - len(spans) - len(coarse)
+    )
+    own = spans + coarse
+    for subtask, ratio, positives in (
+        (1, settings.negatives, sum(d.label == 1 for d in own)),
+        (2, settings.negative_sentences, sum(s.label == 1 for d in own for s in d.sentences)),
+    ):
+        if ratio is not None:
+            wanted = round(ratio * (positives + sum(class_of(d) == 1 for d in train[subtask])))
+            negatives = [d for d in train[subtask] if class_of(d) == 0]
+            Random(f"{settings.seed} negatives").shuffle(negatives)
+            surplus = set(map(id, negatives[wanted:]))
+            drop(subtask, "beyond the chosen ratio of negatives", lambda d, s=surplus: id(d) in s)  # type: ignore[misc]
+
+    # A classifier that answers on its own needs both classes. An auxiliary loss does not.
+    if main != 4 or gated:
+        _require_both_classes([d.label for d in own + train[1]], 1, heads[1])
+        rows = own + train[2] + [_extend_negative(d, settings) for d in train[1]]
+        _require_both_classes([s.label for d in rows for s in d.sentences], 2, heads[2])
+    used = {
+        "span-labelled documents": len(spans),
+        "coarse-only documents": len(coarse) + sum(d.label == 1 for d in train[1]),
+        "negative documents": sum(d.label == 0 for d in train[1]),
+        "labelled sentences": len(train[2]),
+    }
+    description = Description(
+        tags=("O", *(f"{edge}-{label}" for label in labels for edge in "BI")) if labels else (),
+        sentences=heads[2],
+        documents=heads[1],
+        architecture=settings.architecture,
+        single_sentences=settings.context == "sentence" or settings.architecture == "multitask",
+        max_length=settings.max_length,
+        gru_size=settings.gru_size,
+        gru_layers=settings.gru_layers,
+        gated=gated,
+        trained_on_sample=sources.is_sample,
+    )
+    return Supervision(
+        own + [_extend_negative(document, settings) for document in train[1] + train[2]],
+        [*map(_with_coarse_labels, dev[4]), *dev[1], *dev[2]],
+        description,
+        dict(+Counter(used)),
+        dict(+left_out),
+    )
+
+
+def _read_by_subtask(paths: list[Path], encoding: str) -> dict[int, list[Document]]:
+    documents: dict[int, list[Document]] = {4: [], 1: [], 2: []}
+    for path in paths:
+        subtask, found = subtask_of(path, encoding), read(path, encoding)
+        for document in found:
+            if document.sentences and not document.is_tagged and class_of(document) is None:
+                which = "" if document.id is None else f" for {document.id!r}"
+                raise InputError(f"{path} has no labels{which}. Training needs a labelled file.")
+        documents[subtask] += found
+    return documents
+
+
+def _switched_on(switch: bool | None, documents: list[Document]) -> bool:
+    return bool(documents) if switch is None else switch
+
+
+def _sentences(documents: list[Document], with_spans: bool) -> HeldOut:
+    return HeldOut(
+        Document((sentence,))
+        for document in map(_with_coarse_labels, documents)
+        for sentence in document.sentences
+        if sentence.label == with_spans
+    )
+
+
+def _with_coarse_labels(document: Document) -> Document:
+    """A sentence is positive if it has a span, and a document if it has such a sentence."""
+    sentences = tuple(
+        replace(sentence, label=int(any(tag != "O" for tag in sentence.tags or ())))
+        for sentence in document.sentences
+    )
+    return replace(document, sentences=sentences, label=int(any(s.label for s in sentences)))
+
+
+def _thin_spans(
+    documents: list[Document], settings: Settings, heads: dict[int, bool]
+) -> tuple[list[Document], list[Document]]:
+    """The documents that keep their span labels, and those demoted to coarse labels."""
+    count = settings.span_count or max(1, round(settings.span_share * len(documents)))
+    if settings.span_count and settings.span_count > len(documents):
+        raise InputError(f"span_count is {count}, but only {len(documents)} documents have spans.")
+    if count >= len(documents):
+        return documents, []
+    # One order for a seed, read from both ends: smaller shares nest inside larger ones, and a
+    # fixed coarse share is the same documents whatever the span share.
+    order = Random(f"{settings.seed} spans").sample(documents, len(documents))
+    if settings.rest == "drop":
+        return order[:count], []
+    if not (heads[1] or heads[2]):
+        raise InputError('rest = "coarse" needs sentence_loss or document_loss to learn from them.')
+    rest = order[max(count, len(order) - round(settings.coarse_share * len(order))) :]
+    return order[:count], [
+        replace(d, sentences=tuple(replace(s, tags=None) for s in d.sentences)) for d in rest
+    ]
+
+
+def _extend_negative(document: Document, settings: Settings) -> Document:
+    """What has no protest has no protest sentence and no span, if the settings use that."""
+    if class_of(document) != 0 or settings.negatives_train == "document":
+        return document
+    sentences = tuple(
+        replace(
+            s, label=0, tags=("O",) * len(s.words) if settings.negatives_train == "words" else None
+        )
+        for s in document.sentences
+    )
+    return replace(document, sentences=sentences)
+
+
+def _require_both_classes(labels: list[int | None], subtask: int, has_head: bool) -> None:
+    classes = set(labels) - {None}
+    if has_head and len(classes) < 2:
+        seen = "positive" if 1 in classes else "negative"
+        raise InputError(
+            f"All training {_UNITS[subtask]} are {seen}: a classifier cannot learn from only one "
+            f"class. Add a subtask {subtask} file that has both labels, 0 and 1."
+        )

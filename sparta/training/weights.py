@@ -1,0 +1,189 @@
+"""Float32 master weights behind a model that computes in bf16, and AdamW on them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from sparta.models.hardware import compute_dtype
+from sparta.training.processes import Processes
+from sparta.training.settings import Settings
+
+
+class Weights:
+    """Weights are cast once a step instead of at every use, as autocast would.
+
+    Gradients add up in one flat float32 buffer, which crosses processes in a single
+    all-reduce however many micro-batches each of them had.
+    """
+
+    def __init__(self, model: Any, settings: Settings, processes: Processes) -> None:
+        self.model, self.settings, self.processes = model, settings, processes
+        model.to(processes.device)
+        self.masters = self._take_masters(compute_dtype(processes.device, settings.precision))
+        self.parameters: dict[str, nn.Parameter] = dict(model.named_parameters())
+        self._working = self._working_copies()
+        sizes = [master.numel() for master in self.masters.values()]
+        self.gradient = torch.zeros(sum(sizes), device=processes.device)
+        self._gradients = {}
+        for (name, master), part in zip(
+            self.masters.items(), self.gradient.split(sizes), strict=True
+        ):
+            self._gradients[name] = master.grad = part.view_as(master)
+        self._collected = False
+        self.optimiser = torch.optim.AdamW(
+            self._groups(),
+            betas=(settings.beta1, settings.beta2),
+            eps=settings.epsilon,
+            fused=True,
+        )
+        self.averages = self.copy() if settings.average else {}
+
+    def _take_masters(self, dtype: torch.dtype) -> dict[str, Tensor]:
+        masters = {name: parameter.detach() for name, parameter in self.model.named_parameters()}
+        self.model.compute_in(dtype)
+        return masters
+
+    def _working_copies(self) -> dict[str, Tensor]:
+        """The parameters that no longer share their master's memory."""
+        return {
+            name: parameter.detach()
+            for name, parameter in self.parameters.items()
+            if parameter.data_ptr() != self.masters[name].data_ptr()
+        }
+
+    def _groups(self) -> list[dict[str, Any]]:
+        settings, depths = self.settings, {name: _depth(name) for name in self.masters}
+        top = max(depths.values())
+        groups = defaultdict(list)
+        for name, master in self.masters.items():
+            if name.startswith("heads."):
+                rate = settings.head_learning_rate or settings.learning_rate
+            else:
+                rate = settings.learning_rate * settings.layer_decay ** (top - depths[name])
+            groups[rate, settings.weight_decay if master.dim() > 1 else 0.0].append(master)
+        return [
+            {"params": masters, "lr": rate, "peak": rate, "weight_decay": decay}
+            for (rate, decay), masters in groups.items()
+        ]
+
+    def _fresh_gradients(self) -> dict[str, Tensor]:
+        return {name: p.grad for name, p in self.parameters.items() if p.grad is not None}
+
+    def collect(self) -> None:
+        """Move a micro-batch's gradients into the buffer."""
+        fresh = self._fresh_gradients()
+        if self._collected:
+            for name, gradient in fresh.items():
+                self._gradients[name].add_(gradient)
+        else:
+            _copy(self._gradients, fresh)
+            for name in self._gradients.keys() - fresh.keys():
+                self._gradients[name].zero_()
+        for parameter in self.parameters.values():
+            parameter.grad = None
+        self._collected = True
+
+    def _combine(self) -> Tensor:
+        """Sum the gradient over processes, and give its norm."""
+        return squared_norm(self.processes.sum(self.gradient)).sqrt()
+
+    def step(self, rate_factor: float, average_rate: float) -> Tensor:
+        """Update from the collected gradients. Returns their norm, without waiting for it."""
+        if not self._collected:
+            self.gradient.zero_()
+        self._collected = False
+        norm = self._combine()
+        for group in self.optimiser.param_groups:
+            group["lr"] = group["peak"] * rate_factor
+        # The fused kernel divides by this as it reads, which clips without a pass of its own.
+        self.optimiser.grad_scale = (norm / self.settings.clip).clamp(min=1)  # type: ignore[attr-defined]
+        self.optimiser.step()
+        self.refresh()
+        if self.averages:
+            torch._foreach_lerp_([*self.averages.values()], [*self.masters.values()], average_rate)
+        return norm
+
+    def refresh(self) -> None:
+        _copy(self._working, {name: self.masters[name] for name in self._working})
+
+    def copy(self, into: dict[str, Tensor] | None = None) -> dict[str, Tensor]:
+        if not into:
+            return {name: master.clone() for name, master in self.masters.items()}
+        _copy(into, self.masters)
+        return into
+
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Within this block the model holds the running average, where one is kept."""
+
+        def exchange() -> None:
+            for name, average in self.averages.items():
+                held = self.masters[name].clone()
+                self.masters[name].copy_(average)
+                average.copy_(held)
+            if self.averages:
+                self.refresh()
+
+        exchange()
+        yield
+        exchange()
+
+    @contextmanager
+    def in_float32(self) -> Iterator[None]:
+        """Within this block the model's parameters are the whole masters, for saving."""
+        for name in self._working:
+            self.parameters[name].data = self.masters[name]
+        yield
+        for name, working in self._working.items():
+            self.parameters[name].data = working
+
+    def load(self, masters: Mapping[str, Tensor]) -> None:
+        _copy(self.masters, masters)
+        self.refresh()
+
+    def whole(self, name: str, part: Tensor) -> Tensor:
+        """A tensor shaped like this process's master, joined across processes if sharded."""
+        return part
+
+    def part(self, name: str, whole: Tensor) -> Tensor:
+        return whole.to(self.processes.device, copy=True)
+
+    def moments(self, kind: str) -> dict[str, Tensor]:
+        return {name: self.optimiser.state[master][kind] for name, master in self.masters.items()}
+
+    def load_moments(
+        self, means: Mapping[str, Tensor], squares: Mapping[str, Tensor], steps: int
+    ) -> None:
+        for name, master in self.masters.items():
+            self.optimiser.state[master] = {
+                "step": torch.tensor(float(steps), device=master.device),
+                "exp_avg": means[name],
+                "exp_avg_sq": squares[name],
+            }
+
+
+def squared_norm(flat: Tensor) -> Tensor:
+    if flat.is_cuda:
+        return torch.linalg.vector_norm(flat).square()
+    # One float32 sum over so many numbers would lose digits on a CPU.
+    return torch.stack([torch.dot(part, part) for part in flat.split(2**20)]).sum()
+
+
+def _copy(targets: Mapping[str, Tensor], sources: Mapping[str, Tensor]) -> None:
+    # On a GPU, each list of one type takes a single kernel launch.
+    by_type = defaultdict(list)
+    for name, source in sources.items():
+        by_type[source.dtype, targets[name].dtype].append(name)
+    for names in by_type.values():
+        torch._foreach_copy_([targets[n] for n in names], [sources[n] for n in names])
+
+
+def _depth(name: str) -> int:
+    """0 for embeddings, then 1 for the first layer and so on."""
+    layer = re.search(r"\.layers?\.(\d+)\.", name)
+    return int(layer[1]) + 1 if layer else 0
