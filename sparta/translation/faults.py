@@ -8,7 +8,7 @@ import numpy as np
 from sparta.translation.alignment import Alignment
 from sparta.translation.function_words import is_content_word
 
-# With multilingual BERT, 99% of true pairs score above this and 90% of neighbouring sentences below.
+# With multilingual BERT, 99% of true pairs score above this, and 90% of wrong ones below.
 _LEAST_AGREEMENT = 0.3
 _WINDOW, _UNRELATED_IN_WINDOW = 12, 10
 

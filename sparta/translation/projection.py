@@ -18,9 +18,9 @@ from sparta.formats.reading import read
 from sparta.formats.sources import sources_path, write_sources
 from sparta.formats.splitting import join_words
 from sparta.languages import NAMES
-from sparta.progress import progress_bar
+from sparta.progress import progress_bar, say
 from sparta.storage import write_text
-from sparta.translation.alignment import MBERT, Aligner
+from sparta.translation.alignment import MBERT, Aligner, Alignment
 from sparta.translation.cache import translate_cached
 from sparta.translation.faults import Fault, is_badly_aligned, start_of_unrelated_run
 from sparta.translation.rules import RULES, Rule
@@ -81,7 +81,10 @@ def project(
         )
         translations = [Translated.from_text(text, lang) for text in texts]
 
-    projected = list(_project(sources, translations, word_aligner, RULES[rule], lang))
+    copies = sum(s.words == t.words for s, t in zip(sources, translations, strict=True))
+    if copies > len(sources) / 2:
+        say(f"Warning: {copies:,} of {len(sources):,} translations are copies of the English.")
+    projected = list(_project_all(sources, translations, word_aligner, RULES[rule], lang))
     if supplied:
         _check_pairing(supplied, sources, translations, projected)
     kept = list(_regroup(documents, projected, keep_all, lang))
@@ -162,7 +165,7 @@ def _check_length(words: Sequence[str], where: str) -> None:
         )
 
 
-def _project(
+def _project_all(
     sources: list[Sentence], translations: list[Translated], aligner: Aligner, rule: Rule, lang: str
 ) -> Iterator[Projected]:
     pairs = [(source, one.words) for source, one in zip(sources, translations, strict=True)]
@@ -173,16 +176,21 @@ def _project(
             if not words:
                 yield Projected(Sentence((), ()), Fault.EMPTY)
                 continue
-            alignment = next(alignments)
-            projection = rule(source, words, alignment, lang)
-            found = {
-                Fault.RUNAWAY: is_runaway(" ".join(source.words), " ".join(words)),
-                Fault.BADLY_ALIGNED: is_badly_aligned(source.words, words, alignment, lang),
-                Fault.LOST_SPAN: projection.lost > 0,
-                Fault.TORN_SPAN: projection.torn > 0,
-            }
-            fault = next((fault for fault, applies in found.items() if applies), None)
-            yield Projected(Sentence(words, projection.tags), fault)
+            yield project_sentence(source, words, next(alignments), rule, lang)
+
+
+def project_sentence(
+    source: Sentence, words: tuple[str, ...], alignment: Alignment, rule: Rule, lang: str
+) -> Projected:
+    projection = rule(source, words, alignment, lang)
+    found = {
+        Fault.RUNAWAY: is_runaway(" ".join(source.words), " ".join(words)),
+        Fault.BADLY_ALIGNED: is_badly_aligned(source.words, words, alignment, lang),
+        Fault.LOST_SPAN: projection.lost > 0,
+        Fault.TORN_SPAN: projection.torn > 0,
+    }
+    fault = next((fault for fault, applies in found.items() if applies), None)
+    return Projected(Sentence(words, projection.tags), fault)
 
 
 def _check_pairing(

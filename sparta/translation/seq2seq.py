@@ -1,10 +1,12 @@
 """Translation with transformers models: mBART-50, Marian, M2M-100, NLLB and T5."""
 
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.utils import logging
 
@@ -117,8 +119,11 @@ def _load(name: str) -> tuple[Any, Any]:
         model = AutoModelForSeq2SeqLM.from_pretrained(
             name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
         )
-        return AutoTokenizer.from_pretrained(name, trust_remote_code=False), model
-    except (OSError, ValueError) as problem:
+        with warnings.catch_warnings():
+            # Marian's tokenizer asks for it, but never calls it when encoding.
+            warnings.filterwarnings("ignore", ".*sacremoses")
+            return AutoTokenizer.from_pretrained(name, trust_remote_code=False), model
+    except (OSError, ValueError, SafetensorError) as problem:
         cause = str(problem).strip().splitlines()[0]
         raise InputError(
             f"Cannot load the translation model {name!r}: {cause}\nGive a sequence-to-sequence "

@@ -50,8 +50,9 @@ def _from_blocks(
                 path, block.line, f"document {number} is extra: the source has {number - 1}."
             )
         elif len(found := _sentences(block, len(document.sentences))) != len(document.sentences):
-            counts = f"{len(found)} here and {len(document.sentences)} in the source"
-            cause = at(path, block.line, f"the sentences of document {number} number {counts}.")
+            counts = f"{len(found)} sentence{'s' * (len(found) != 1)} here"
+            counts += f" and {len(document.sentences)} in the source"
+            cause = at(path, block.line, f"document {number} has {counts}.")
         else:
             translations += found
             continue
@@ -81,7 +82,7 @@ def _from_lines(
     # Blank lines are either layout or empty translations, and the count tells which.
     if len(filled) == wanted:
         return filled
-    if filled and len(every) >= wanted and filled[-1] in every[:wanted]:
+    if filled and filled[-1].line == wanted:
         return every[:wanted]
     raise InputError(
         f"{path} has {len(filled)} lines of text and the source has {wanted} sentences, so "
@@ -91,7 +92,7 @@ def _from_lines(
 
 
 def _likely_slip(documents: Sequence[Document], translations: list[Translated]) -> str:
-    """Counts differ only at the end. Lengths show where pairing from the end starts to do better."""
+    """Counts differ only at the end. Lengths show where pairing from the end does better."""
     sources = [sentence.words for document in documents for sentence in document.sentences]
     n = min(len(sources), len(translations))
 

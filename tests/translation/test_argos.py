@@ -7,24 +7,6 @@ from sparta.translation.translators import load_translator
 from tests.translation.tiny_translators import build_argos_package
 
 
-@pytest.fixture(scope="module", autouse=True)
-def installed(tmp_path_factory):
-    """Argos's folder of installed packages, which is kept out of the home folder."""
-    home = tmp_path_factory.mktemp("argos-home")
-    with pytest.MonkeyPatch.context() as patch:
-        for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
-            patch.setenv(name, str(home / name))
-        settings = pytest.importorskip("argostranslate.settings")
-        (home / "packages").mkdir()
-        patch.setattr(settings, "package_dirs", [home / "packages"])
-        yield home / "packages"
-
-
-@pytest.fixture(scope="module")
-def package(tmp_path_factory):
-    return build_argos_package(tmp_path_factory.mktemp("argos"), "es")
-
-
 def test_translations_keep_their_order_and_blank_sentences_stay_blank(package):
     sentences = ["Many workers marched in Lima.", "", "A strike", " \u200b ", "A strike", "</s> 😀"]
     assert load_translator(package, "es").translate(sentences) == [
@@ -44,7 +26,7 @@ def test_nothing_is_cut_at_ctranslate2s_default_limits(package):
     assert translations[1].replace(" ", "") == "x" * 600
 
 
-def test_a_target_prefix_is_forced_and_removed(tmp_path):
+def test_a_target_prefix_is_forced_and_removed(tmp_path, installed):
     package = build_argos_package(tmp_path, "hi", target_prefix="__hi__")
     assert load_translator(package, "hi").translate(["farmers strike"]) == ["किसान हड़ताल"]
 

@@ -1,8 +1,9 @@
-"""Tiny real translation models: an Argos package, an mBART-50 and a Marian."""
+"""Tiny real translation models: an Argos package, an mBART-50 and a Marian, and an aligner."""
 
 import io
 import json
 import shutil
+import string
 import tempfile
 from pathlib import Path
 
@@ -16,6 +17,12 @@ _WORDS = {
     "pt": "os operários estudantes agricultores polícia marcharam protestaram em na contra "
     "segunda-feira greve",
     "hi": "वे मजदूर छात्र किसान पुलिस चले प्रदर्शन में को खिलाफ सोमवार हड़ताल",
+}
+_SEQ2SEQ_SIZES = {"d_model": 32, "max_position_embeddings": 128, "dropout": 0.0, "init_std": 0.1}
+_SEQ2SEQ_SIZES |= {
+    f"{side}_{name}": size
+    for side in ("encoder", "decoder")
+    for name, size in (("layers", 1), ("attention_heads", 2), ("ffn_dim", 64))
 }
 
 
@@ -103,6 +110,110 @@ def _copying_transformer(source, target, has_prefix):
     spec.validate()
     spec.optimize()
     return spec
+
+
+def build_aligner(folder) -> Path:
+    """A BERT in which a word of `dictionary` and its translations share a vector."""
+    import torch
+    from safetensors.torch import save_file
+    from tokenizers import BertWordPieceTokenizer
+
+    english = _ENGLISH.split()
+    meanings = {word: english.index(word) for word in english}
+    for words in _WORDS.values():
+        meanings |= {word: index for index, word in enumerate(words.split())}
+    others = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "Lima", "Quito", "Many"]
+    others += [mark + c for c in string.printable[:94] for mark in ("", "##")]
+    meanings |= {piece: len(english) + index for index, piece in enumerate(others)}
+
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    vocabulary = {piece: index for index, piece in enumerate(meanings)}
+    tokenizer = BertWordPieceTokenizer(vocabulary, lowercase=False, strip_accents=False)
+    tokenizer.save(str(folder / "tokenizer.json"))
+
+    from transformers import BertConfig, BertModel
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 128, "intermediate_size": 32, "max_position_embeddings": 64}
+    config = BertConfig(
+        vocab_size=len(vocabulary), num_hidden_layers=3, num_attention_heads=2, **sizes
+    )
+    weights = BertModel(config).state_dict()
+    # Positions count for just enough to tell two uses of one word apart.
+    vectors = 0.07 * torch.randn(len(meanings), 128)
+    weights["embeddings.word_embeddings.weight"] = vectors[list(meanings.values())]
+    config.save_pretrained(folder)
+    save_file(weights, folder / "model.safetensors")
+    return folder
+
+
+SENTENCES = ("workers marched", "the police marched against the students on Monday")
+
+
+def word_by_word(sentence, to_code):
+    return " ".join(dictionary(to_code)[word] for word in sentence.split())
+
+
+def build_mbart(folder) -> Path:
+    """An mBART-50 that has learnt SENTENCES in three languages, and saved a cap of 5 pieces."""
+    from transformers import MBart50Tokenizer, MBartConfig, MBartForConditionalGeneration
+
+    pieces = [(piece, -1.0) for piece in _vocabulary(_word_pieces())[3:]]
+    specials = [(piece, 0.0) for piece in ("<s>", "<pad>", "</s>", "<unk>")]
+    tokenizer = MBart50Tokenizer(vocab=specials + pieces, src_lang="en_XX")
+    examples = []
+    for code in ("es_XX", "pt_XX", "hi_IN"):
+        tokenizer.tgt_lang = code
+        examples += [tokenizer(s, text_target=word_by_word(s, code[:2])) for s in SENTENCES]
+    tokenizer.src_lang = "de_DE"
+    config = MBartConfig(vocab_size=len(tokenizer), decoder_start_token_id=2, **_SEQ2SEQ_SIZES)
+    return _memorise(MBartForConditionalGeneration, config, tokenizer, examples, Path(folder))
+
+
+def build_marian(folder, prefixes=None) -> Path:
+    """A Marian that has learnt SENTENCES in Spanish, or in each language of {prefix: to_code}."""
+    from transformers import MarianConfig, MarianMTModel, MarianTokenizer
+
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    pieces = _word_pieces()
+    (folder / "source.spm").write_bytes(pieces)
+    vocabulary = ["</s>", "<unk>", *_vocabulary(pieces)[3:], *(prefixes or ()), "<pad>"]
+    (folder / "vocab.json").write_text(json.dumps({p: i for i, p in enumerate(vocabulary)}))
+    files = [str(folder / name) for name in ("source.spm", "source.spm", "vocab.json")]
+    tokenizer = MarianTokenizer(*files, source_lang="en", target_lang="mul" if prefixes else "es")
+    examples = [
+        tokenizer(f"{prefix} {sentence}".strip(), text_target=word_by_word(sentence, to_code))
+        for prefix, to_code in (prefixes or {"": "es"}).items()
+        for sentence in SENTENCES
+    ]
+    pad = len(vocabulary) - 1
+    ids = {"pad_token_id": pad, "decoder_start_token_id": pad, "eos_token_id": 0}
+    config = MarianConfig(vocab_size=len(vocabulary), scale_embedding=True, **ids, **_SEQ2SEQ_SIZES)
+    return _memorise(MarianMTModel, config, tokenizer, examples, folder)
+
+
+def _memorise(model_class, config, tokenizer, examples, folder):
+    import torch
+    from transformers import DataCollatorForSeq2Seq
+
+    torch.manual_seed(0)
+    model = model_class(config)
+    batch = DataCollatorForSeq2Seq(tokenizer)(examples)
+    optimiser = torch.optim.Adam(model.parameters(), lr=5e-3)
+    for _ in range(150):
+        optimiser.zero_grad()
+        model(**batch).loss.backward()
+        optimiser.step()
+    model.generation_config.update(max_length=5, num_beams=2)
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def _word_pieces():
+    return _train_pieces([_ENGLISH, *_WORDS.values()], model_type="word")
 
 
 def _train_pieces(texts, **options):
