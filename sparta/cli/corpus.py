@@ -242,7 +242,7 @@ def translate(
         shard_size=shard_size,
     )
     is_labelled = result["notes"].get("labelled") == result["written"]
-    then = "finetune --recipe protest-filter --train" if is_labelled else "pretrain --corpus"
+    then = "finetune --recipe filter --train" if is_labelled else "pretrain --corpus"
     _report(result, as_json, then)
 
 

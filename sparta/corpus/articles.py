@@ -114,7 +114,8 @@ def _parse(line: bytes, need: str | None) -> Article | None:
     if need and not isinstance(row.get(need), str):
         if need == "text" and row.get("text") is None and "url" in row:
             raise ValueError('a URL with no "text". Run `sparta corpus fetch` on it first.')
-        raise ValueError(f'no "{need}" string among {list(row)}. Every article needs one.')
+        found = f"it is {row[need]!r:.40}" if need in row else f"the keys are {list(row)}"
+        raise ValueError(f'no "{need}" string ({found}). Every article needs one.')
     # Text that was cut off inside an emoji holds half of it, which no tokenizer accepts.
     if need == "text" and ("\\ud" in decoded or "\\uD" in decoded):
         row["text"] = _SURROGATE.sub("\ufffd", row["text"])
@@ -125,6 +126,8 @@ def _complete(row: Article, position: str, source: str) -> Article:
     article = {"id": None, "url": None, "text": None, "lang": None, "source": None} | row
     if article["id"] is None:
         article["id"] = position
+    elif isinstance(article["id"], float) and article["id"].is_integer():
+        article["id"] = int(article["id"])
     article["source"] = str(article["source"] or source)
     article["lang"] = _language(str(article["lang"])) if article["lang"] else None
     if "label" in article:

@@ -87,11 +87,11 @@ def _scan_rows(file: IO[bytes], name: str, shard: Shard) -> None:
     """Add an export's protest rows to `shard`. Other rows are counted but not listed."""
     rows = others = malformed = 0
     for number, line in enumerate(file, 1):
-        if line.count(b"\t") != _COLUMNS - 1:
+        if line.count(b"\t") != _COLUMNS - 1 or line.startswith(b'"'):
             if line.isspace():
                 continue
             malformed += 1
-            shard.drop({"id": f"{name}:{number}"}, "malformed_row", f"not {_COLUMNS} columns")
+            shard.drop({"id": f"{name}:{number}"}, "malformed_row", f"not {_COLUMNS} plain columns")
         # The root code as text: the event codes 140 to 149 would miss 1411 to 1454.
         elif b"\t14\t" not in line or (columns := line.split(b"\t"))[_ROOT_CODE] != b"14":
             others += 1
@@ -105,9 +105,9 @@ def _scan_rows(file: IO[bytes], name: str, shard: Shard) -> None:
             else:
                 shard.drop(row, "not_a_url")
         rows += 1
-    if rows and malformed == rows:
+    if malformed == rows:
         raise InputError(
-            f"{name} has no row of {_COLUMNS} tab-separated columns. "
+            f"{name} has no row of {_COLUMNS} tab-separated, unquoted columns. "
             "Give GDELT 2.0 event exports (*.export.CSV or *.export.CSV.zip) as published."
         )
     shard.read += rows

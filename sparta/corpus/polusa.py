@@ -53,7 +53,7 @@ def _read(path: Path, encoding: str) -> Iterator[Article]:
             first_line = file.readline().removeprefix("\ufeff")
             delimiter = max(",;\t", key=first_line.count)
             names = next(csv.reader([first_line], delimiter=delimiter), [])
-            header = [name.strip().lower() for name in names]
+            header = ["_".join(name.lower().split()) for name in names]
             if "body" not in header:
                 raise InputError(
                     f"{path}, line 1: no `body` column among {header[:12]}. "

@@ -166,6 +166,8 @@ def open_stage(
             f"`sparta corpus {name}` must see all of its input in one process. "
             "Run it without a launcher; only filter and translate spread over devices."
         )
+    if total == 0:
+        raise InputError(f"The input holds no {unit}. Check it, or the counts of its own stage.")
     with open_job(Path(out), RECORD, f"sparta corpus {name}", settings, files) as job:
         stage = Stage(job, name, total, unit)
         with stage.bar:

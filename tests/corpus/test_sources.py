@@ -54,10 +54,16 @@ def test_gdelt_keeps_root_code_14_once(cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("a.CSV", "61 tab-separated"), ("a.zip", "damaged zip")]
+    ("name", "content", "cause"),
+    [
+        ("a.CSV", "a,b,c\n", "61 tab-separated"),
+        ("a.CSV", "", "61 tab-separated"),
+        ("a.CSV", "\t".join(['"14"'] * 61), "unquoted"),
+        ("a.zip", "a,b,c\n", "damaged zip"),
+    ],
 )
-def test_gdelt_refuses_other_files(tmp_path, name, cause):
-    (tmp_path / name).write_text("a,b,c\n")
+def test_gdelt_refuses_other_files(tmp_path, name, content, cause):
+    (tmp_path / name).write_text(content)
     with pytest.raises(InputError, match=cause):
         gdelt(tmp_path / name, out=tmp_path / "out")
 
@@ -169,6 +175,7 @@ def test_polusa_reads_long_bodies_with_newlines(tmp_path, delimiter, encoding):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
+        (b"id,body\n", "holds no articles"),
         (b"id,text\n1,a\n", "no `body` column"),
         (b'id,body\n1,"a\nb"\n2,c,d\n', "line 4: 3 cells"),
         (b'id,body\n1,"never closed\n2,b\n', "line 2: unexpected end"),
