@@ -140,7 +140,7 @@ class Trainer:
         norm = self.weights.step(factor, 1 / max(1.0, span))
         row = {"step": position.step, "epoch": position.epoch + 1}
         self._unread.append(
-            (row | {"learning_rate": factor * self.settings.learning_rate}, loss, norm)
+            (row | {"learning_rate": factor * self.weights.learning_rate}, loss, norm)
         )
 
     def accumulate(self, step: Sequence[Any]) -> Tensor:

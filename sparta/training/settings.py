@@ -42,6 +42,7 @@ class Settings:
     max_steps: int | None = None
     batch_size: int = 20
     learning_rate: float = 2e-5
+    rate_by_width: bool = False
     head_learning_rate: float | None = None
     layer_decay: float = 1.0
     beta1: float = 0.9
@@ -186,4 +187,6 @@ def resolve(recipe: str | Path, options: Mapping[str, Any]) -> Settings:
     if options.get("reorder") is not None:
         # Asking for a number of fixed copies, or for none, replaces the recipe's reordering.
         values["fresh_order"] = False
+    if options.get("learning_rate") is not None:
+        values["rate_by_width"] = False
     return settings_from(values | options)

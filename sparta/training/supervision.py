@@ -91,7 +91,7 @@ def gather_supervision(sources: Sources, settings: Settings, encoding: str) -> S
             "Give --dev a file of other documents."
         )
 
-    spans, coarse = _thin_spans(list(map(_with_coarse_labels, train[4])), settings, heads)
+    spans, coarse = _thin_spans(list(map(with_coarse_labels, train[4])), settings, heads)
     left_out["span-labelled documents beyond the chosen share"] += (
         len(train[4]) - len(spans) - len(coarse)
     )
@@ -132,7 +132,7 @@ def gather_supervision(sources: Sources, settings: Settings, encoding: str) -> S
     )
     return Supervision(
         own + [_extend_negative(document, settings) for document in train[1] + train[2]],
-        [*map(_with_coarse_labels, dev[4]), *dev[1], *dev[2]],
+        [*map(with_coarse_labels, dev[4]), *dev[1], *dev[2]],
         description,
         dict(+Counter(used)),
         dict(+left_out),
@@ -158,13 +158,13 @@ def _switched_on(switch: bool | None, documents: list[Document]) -> bool:
 def _sentences(documents: list[Document], with_spans: bool) -> HeldOut:
     return HeldOut(
         Document((sentence,))
-        for document in map(_with_coarse_labels, documents)
+        for document in map(with_coarse_labels, documents)
         for sentence in document.sentences
         if sentence.label == with_spans
     )
 
 
-def _with_coarse_labels(document: Document) -> Document:
+def with_coarse_labels(document: Document) -> Document:
     """A sentence is positive if it has a span, and a document if it has such a sentence."""
     sentences = tuple(
         replace(sentence, label=int(any(tag != "O" for tag in sentence.tags or ())))

@@ -35,6 +35,10 @@ class Weights:
         ):
             self._gradients[name] = master.grad = part.view_as(master)
         self._collected = False
+        self.learning_rate = settings.learning_rate
+        if settings.rate_by_width:
+            # Narrow encoders need larger steps: the rate as written is for a width of 1,024.
+            self.learning_rate *= (1024 / max(model.encoder.width, 256)) ** 2
         self.optimiser = torch.optim.AdamW(
             self._groups(),
             betas=(settings.beta1, settings.beta2),
@@ -62,9 +66,9 @@ class Weights:
         groups = defaultdict(list)
         for name, master in self.masters.items():
             if name.startswith("heads."):
-                rate = settings.head_learning_rate or settings.learning_rate
+                rate = settings.head_learning_rate or self.learning_rate
             else:
-                rate = settings.learning_rate * settings.layer_decay ** (top - depths[name])
+                rate = self.learning_rate * settings.layer_decay ** (top - depths[name])
             groups[rate, settings.weight_decay if master.dim() > 1 else 0.0].append(master)
         return [
             {"params": masters, "lr": rate, "peak": rate, "weight_decay": decay}
