@@ -16,6 +16,8 @@ _EXPORTS = {
     "prefinetune": "sparta.training.finetuning",
     "Sentence": "sparta.document",
     "Span": "sparta.document",
+    "average": "sparta.training.averaging",
+    "experiment": "sparta.experiments.job",
     "check": "sparta.formats.checking",
     "compare": "sparta.evaluation.scoring",
     "read": "sparta.formats.reading",

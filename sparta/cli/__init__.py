@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sparta.cli import corpus, data, extract, predict, project, train
+from sparta.cli import corpus, data, experiment, extract, predict, project, train
 from sparta.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ app.command()(train.prefinetune)
 app.command()(predict.predict)
 app.command()(data.score)
 app.command()(data.compare)
+app.command()(experiment.experiment)
+app.command()(experiment.average)
 app.command()(extract.extract)
 app.command()(extract.report)
 app.add_typer(corpus.app, name="corpus")

@@ -55,6 +55,10 @@ def finetune(
     if resumed and resumed.is_finished:
         say(f"{resumed.folder} has finished already.")
         return record().result
+    if settings.folds and not settings.fold:
+        from sparta.training.folds import train_folds
+
+        return train_folds(record, settings, sources, encoding)
     supervision = gather_supervision(sources, settings, encoding)
     for cause, count in supervision.left_out.items():
         say(f"Left out {count} {cause}.")

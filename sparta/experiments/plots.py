@@ -1,0 +1,74 @@
+"""F1 against the amount of training data."""
+
+from collections import defaultdict
+from itertools import cycle
+from pathlib import Path
+
+from sparta.experiments.plan import shown
+from sparta.experiments.tables import Row, columns_of
+from sparta.languages import NAMES
+from sparta.storage import atomic_path
+
+_AMOUNTS = {
+    "span_share": "Training documents with span labels (%)",
+    "span_count": "Training documents with span labels",
+}
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+_COLOURS = ("#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
+_HEADINGS = {"dev": "Dev F1", "holdout": "Holdout F1"}
+
+
+def write_plots(rows: list[Row], title: str, out: Path) -> list[Path]:
+    """A PNG and a PDF for each measure of the amount that the grid varies."""
+    written = []
+    for amount in _AMOUNTS:
+        own = [row for row in rows if row["chosen"] and row["seeds"] and amount in row["variant"]]
+        targets = [out / f"f1-by-{amount.replace('_', '-')}.{kind}" for kind in ("png", "pdf")]
+        for target in targets:
+            target.unlink(missing_ok=True)
+        if own:
+            _draw(own, amount, title, targets)
+            written += targets
+    return written
+
+
+def _draw(rows: list[Row], amount: str, title: str, targets: list[Path]) -> None:
+    from matplotlib.figure import Figure
+
+    scale = 100 if amount == "span_share" else 1
+    series = defaultdict(list)
+    for row in rows:
+        rest = [
+            f"{name} {shown(value)}" for name, value in row["variant"].items() if name != amount
+        ]
+        series[", ".join([row["stage"], *rest])].append(row)
+    columns = columns_of(rows)[1:] or ["dev"]
+    figure = Figure(figsize=(2.5 + 4.5 * len(columns), 4.2), layout="constrained")
+    panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
+    ticks = sorted({row["variant"][amount] * scale for row in rows})
+    for panel, column in zip(panels, columns, strict=True):
+        lines = []
+        for own, colour, marker in zip(series.values(), cycle(_COLOURS), cycle("os^Dv")):
+            own = sorted(
+                (r for r in own if column in r["scores"]), key=lambda r: r["variant"][amount]
+            )
+            scores = [row["scores"][column] for row in own]
+            places = [row["variant"][amount] * scale for row in own]
+            means, spreads = [s["mean"] for s in scores], [s["std"] or 0 for s in scores]
+            lines.append(
+                panel.errorbar(places, means, spreads, color=colour, marker=marker, capsize=3)
+            )
+        if amount == "span_count":
+            panel.set_xscale("log")
+            panel.minorticks_off()
+        panel.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+        panel.set_xlabel(_AMOUNTS[amount])
+        panel.set_ylabel(_HEADINGS.get(column) or f"{NAMES[column].title()} holdout F1")
+        panel.grid(axis="y", alpha=0.3)
+        panel.spines[["top", "right"]].set_visible(False)
+    names = [name.replace("$", r"\$") for name in series]
+    figure.legend(lines, names, loc="outside right center", frameon=False, title="Mean ± s.d.")
+    figure.suptitle(title, parse_math=False, wrap=True)
+    for target in targets:
+        with atomic_path(target) as draft:
+            figure.savefig(draft, format=target.suffix[1:], dpi=150)

@@ -1,0 +1,140 @@
+"""Means and standard deviations over seeds, as Markdown, LaTeX and CSV. No torch here."""
+
+import csv
+import io
+import re
+from collections import Counter, defaultdict
+from statistics import fmean, stdev
+from typing import Any
+
+from sparta.experiments.plan import Job, shown
+from sparta.experiments.stages import Experiment
+from sparta.languages import NAMES
+
+Row = dict[str, Any]
+_LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
+
+
+def rows_of(experiment: Experiment, jobs: list[Job], outcomes: dict[Job, Row]) -> list[Row]:
+    """One row for each point of each fine-tuning stage's grid."""
+    rows = []
+    for stage in experiment.stages:
+        points: dict[str, list[Job]] = defaultdict(list)
+        for job in jobs:
+            if job.stage == stage.name and stage.command == "finetune":
+                points[repr(job.variant)].append(job)
+        rivals: dict[str, list[Row]] = defaultdict(list)
+        for group in points.values():
+            rows.append(row := _row(group, outcomes))
+            chosen = stage.values.get("choose", ())
+            rivals[repr([v for k, v in row["variant"].items() if k not in chosen])].append(row)
+        for same in rivals.values():
+            # By dev F1 alone: choosing by the holdout would flatter the holdout score.
+            best = max(same, key=lambda r: (r["seeds"], r["scores"].get("dev", {}).get("mean", 0)))
+            best["chosen"] = True
+    return rows
+
+
+def _row(jobs: list[Job], outcomes: dict[Job, Row]) -> Row:
+    by_seed = defaultdict(list)
+    for job in jobs:
+        by_seed[job.seed].append(outcomes.get(job))
+    # With a fold missing, a seed would be scored on other documents than the rest.
+    whole: list[list[Any]] = [folds for folds in by_seed.values() if None not in folds]
+    values = defaultdict(list)
+    for folds in whole:
+        values["dev"].append(fmean(fold["dev_f1"] for fold in folds))
+        pooled: dict[str, Counter[str]] = defaultdict(Counter)
+        for fold in folds:
+            for lang, counts in fold.get("holdout", {}).items():
+                pooled[lang].update(counts)
+        for lang, n in pooled.items():
+            values[lang].append(200 * n["right"] / max(1, n["gold"] + n["predicted"]))
+    return {
+        "stage": jobs[0].stage,
+        "variant": jobs[0].variant,
+        "chosen": False,
+        "seeds": len(whole),
+        "planned_seeds": len(by_seed),
+        "scores": {
+            name: {"mean": fmean(f1), "std": stdev(f1) if len(f1) > 1 else None, "by_seed": f1}
+            for name, f1 in values.items()
+        },
+    }
+
+
+def columns_of(rows: list[Row]) -> list[str]:
+    present = {name for row in rows for name in row["scores"]}
+    return [name for name in ("dev", *NAMES, "holdout") if name in present]
+
+
+def _axes(rows: list[Row]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row["variant"]))
+
+
+def _cells(rows: list[Row]) -> tuple[list[list[str]], int]:
+    """The header and the chosen rows, and how many columns are text."""
+    rows = [row for row in rows if row["chosen"]]
+    axes, columns = _axes(rows), columns_of(rows)
+    lines = [["Stage", *axes, *columns, "Seeds"]]
+    for row in rows:
+        seeds = f"{row['seeds']} of {row['planned_seeds']}"
+        lines.append(
+            [row["stage"]]
+            + [shown(row["variant"].get(axis, "")) for axis in axes]
+            + [_spread(row["scores"].get(column)) for column in columns]
+            + [seeds if row["seeds"] < row["planned_seeds"] else str(row["seeds"])]
+        )
+    return lines, 1 + len(axes)
+
+
+def _spread(score: Row | None) -> str:
+    if score is None:
+        return ""
+    return f"{score['mean']:.2f}" + ("" if score["std"] is None else f" ± {score['std']:.2f}")
+
+
+def markdown(rows: list[Row], title: str, note: str) -> str:
+    lines, texts = _cells(rows)
+    lines = [[re.sub(r"([\\|<*`\[])", r"\\\1", cell) for cell in line] for line in lines]
+    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
+    lines.insert(1, ["-" * (w - 1) + ("-" if i < texts else ":") for i, w in enumerate(widths)])
+    padded = (
+        (
+            cell.ljust(widths[i]) if i < texts else cell.rjust(widths[i])
+            for i, cell in enumerate(line)
+        )
+        for line in lines
+    )
+    table = "\n".join(f"| {' | '.join(line)} |" for line in padded)
+    return f"# {title}\n\n{table}\n\n{note}\n"
+
+
+def latex(rows: list[Row], title: str, note: str) -> str:
+    def escaped(text: str) -> str:
+        return re.sub(r"[\\~^<>|±&%$#_{}]", lambda m: _LATEX.get(m[0], f"\\{m[0]}"), text)
+
+    cells, texts = _cells(rows)
+    header, *body = (" & ".join(map(escaped, line)) + r" \\" for line in cells)
+    shape = "l" * texts + "r" * (len(cells[0]) - texts)
+    lines = [r"% Needs \usepackage{booktabs}.", r"\begin{table}", r"\centering"]
+    lines += [rf"\begin{{tabular}}{{{shape}}}", r"\toprule", header, r"\midrule", *body]
+    lines += [r"\bottomrule", r"\end{tabular}", rf"\caption{{{escaped(f'{title}. {note}')}}}"]
+    return "\n".join([*lines, r"\end{table}", ""])
+
+
+def spreadsheet(rows: list[Row]) -> str:
+    """Every row, chosen or not, with unrounded figures."""
+    axes, text = _axes(rows), io.StringIO()
+    figures = [(column, part) for column in columns_of(rows) for part in ("mean", "std")]
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["stage", *axes, *map("_".join, figures), "seeds", "chosen"])
+    for row in rows:
+        place = [shown(row["variant"].get(axis, "")) for axis in axes]
+        writer.writerow(
+            [row["stage"], *(re.sub(r"^(?=[=+@-])", "'", cell) for cell in place)]
+            + [row["scores"].get(column, {}).get(part) for column, part in figures]
+            + [row["seeds"], shown(row["chosen"])]
+        )
+    return text.getvalue()
