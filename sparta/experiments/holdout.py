@@ -64,7 +64,8 @@ def sources_without(holdout: list[Document], order: Mapping[str, Any]) -> Source
         rest = [document for document in _read(order["pool"], order) if not held.holds(document)]
         share = Settings(dev_share=order["settings"]["dev_share"], seed=order["holdout_seed"])
         dev += write_by_language(_chosen(rest, share), folder, "dev", encoding).values()
-    if not any(subtask_of(path, encoding) == 4 for path in (train := cleaned(train, "train"))):
+    train = cleaned(train, "train")
+    if not any(subtask_of(path, encoding) == 4 for path in train):
         raise InputError("Every span-labelled training document is in the holdout too.")
     test += write_by_language(holdout, folder, "holdout", encoding).values()
     return Sources(train, dev, test, order["sample"])

@@ -1,10 +1,11 @@
 """`experiment`: run what is left of a grid, and write its tables and plots. No torch here."""
 
+import io
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from filelock import FileLock, Timeout
 
 from sparta.errors import InputError
 from sparta.experiments import tables
-from sparta.experiments.plan import OUTCOME, Job, Planner, shown
+from sparta.experiments.plan import OUTCOME, Job, Planner
 from sparta.experiments.plots import write_plots
 from sparta.experiments.stages import Experiment, read_experiment
 from sparta.experiments.weights import delete_spare_weights, forget, to_train_again
@@ -44,7 +45,10 @@ def experiment(
     grid = read_experiment(name, given({"data": data}) | overrides)
     folder = Path(out) if out else RUNS / grid.name
     _require_own(folder)
-    jobs = Planner(grid, folder).jobs()
+    with redirect_stderr(io.StringIO()) as remarks:
+        jobs = Planner(grid, folder).jobs()
+    for remark in dict.fromkeys(remarks.getvalue().splitlines()):  # Once, not once a stage.
+        say(remark)
     result = {"experiment": grid.name, "out": str(folder)}
     if dry_run:
         again = to_train_again(jobs)
@@ -184,10 +188,7 @@ def _write_results(
         notes.append(f"They are pooled over {folds} folds.")
     if chosen := {name for stage in grid.stages for name in stage.values.get("choose", ())}:
         notes.append(f"{' and '.join(sorted(chosen))}: the value with the best mean dev F1.")
-    changed = [
-        f"{k} = {shown(json.loads(json.dumps(v, default=str)))}" for k, v in overrides.items()
-    ]
-    if changed:
+    if changed := [f"{k} = {json.dumps(v, default=str)}" for k, v in overrides.items()]:
         notes.append(f"Run with {', '.join(changed)}.")
     if is_sample:
         notes.append("Trained and scored on the bundled sample: fictional and model-labelled.")
