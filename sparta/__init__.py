@@ -14,6 +14,7 @@ _EXPORTS = {
     "finetune": "sparta.training.finetuning",
     "predict": "sparta.inference.submissions",
     "prefinetune": "sparta.training.finetuning",
+    "pretrain": "sparta.pretraining.run",
     "Sentence": "sparta.document",
     "Span": "sparta.document",
     "average": "sparta.training.averaging",

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from sparta.cli import corpus, data, experiment, extract, predict, project, train
+from sparta.cli import corpus, data, experiment, extract, predict, pretrain, project, train
 from sparta.errors import InputError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command()(data.check)
 app.command()(train.finetune)
 app.command()(train.prefinetune)
+app.command()(pretrain.pretrain)
 app.command()(predict.predict)
 app.command()(data.score)
 app.command()(data.compare)

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from sparta.models.hardware import compute_dtype
+from sparta.models.masked import TiedTable
 from sparta.training.processes import Processes
 from sparta.training.settings import Settings
 
@@ -34,6 +35,12 @@ class Weights:
             self.masters.items(), self.gradient.split(sizes), strict=True
         ):
             self._gradients[name] = master.grad = part.view_as(master)
+        # A tied table adds to the buffer by itself, so there is nothing of it to collect.
+        self._lent = []
+        for name, module in model.named_modules():
+            if isinstance(module, TiedTable):
+                module.gradient = self._gradients.pop(f"{name}.rows")
+                self._lent.append(module.gradient)
         self._collected = False
         self.learning_rate = settings.learning_rate
         if settings.rate_by_width:
@@ -107,6 +114,8 @@ class Weights:
         # The fused kernel divides by this as it reads, which clips without a pass of its own.
         self.optimiser.grad_scale = (norm / self.settings.clip).clamp(min=1)  # type: ignore[attr-defined]
         self.optimiser.step()
+        for gradient in self._lent:
+            gradient.zero_()
         self.refresh()
         if self.averages:
             torch._foreach_lerp_([*self.averages.values()], [*self.masters.values()], average_rate)

@@ -1,0 +1,1 @@
+"""Further masked-LM training on raw articles."""
