@@ -21,7 +21,16 @@ _ACCEPTED = {
     "finetune": _TRAINING | {"train", "dev", "test", "encoding", "translations", "choose"},
     "prefinetune": _TRAINING | {"train", "dev", "encoding"},
     "pretrain": _TRAINING | {"corpus"},
-    "project": {"train", "encoding", "lang", "translation", "translator", "aligner", "rule"},
+    "project": {
+        "train",
+        "encoding",
+        "lang",
+        "translation",
+        "translator",
+        "aligner",
+        "rule",
+        "keep_all",
+    },
 }
 _OF_STAGES = set().union(*_ACCEPTED.values())
 _OF_EXPERIMENT = {"title", "data", "holdout", "holdout_folds", "holdout_seed", "zips", "keep"}
@@ -30,7 +39,7 @@ _TYPES: dict[type, tuple[str, str]] = {
         "text",
         "title data recipe from run encoding lang translation translator aligner rule keep",
     ),
-    bool: ("true or false", "each_epoch zips"),
+    bool: ("true or false", "each_epoch zips keep_all"),
     int: ("a whole number", "holdout_folds holdout_seed"),
     dict: ("a table of settings, each with a list of values", "grid"),
 }

@@ -1,0 +1,171 @@
+import csv
+import shutil
+import statistics
+from pathlib import Path
+
+import pytest
+
+import sparta
+from sparta.experiments import tables
+from sparta.experiments.plan import Job
+from sparta.experiments.stages import Experiment, Stage
+from sparta.training.loop import Trainer
+from sparta.training.runs import read_run
+
+CHAIN = '[[stage]]\nname = "first"\n[[stage]]\nname = "second"\nfrom = "first"\n'
+
+
+def test_a_dry_run_lists_and_writes_nothing(cli, grid):
+    path = grid('seeds = [1, 2]\ngrid = { loss = ["dice", "cross-entropy"] }')
+    runs = cli("experiment", path, "--dry-run", "--json").json["runs"]
+    assert [(r["variant"]["loss"], r["seed"]) for r in runs][:2] == [("dice", 1), ("dice", 2)]
+    assert len(runs) == 4 and not Path("runs").exists()
+    changed = ("--set", "loss=dice", "--set", "warmup=[0.0, 0.2]", "--seeds", "7,8,9")
+    assert "6 runs: 6 new." in cli("experiment", path, "--dry-run", *changed).out
+
+
+def test_the_table_is_the_mean_and_spread_of_the_official_score(cli, grid, files, ran):
+    path = grid(f"seeds = 2\nholdout = '{files / 'en-train.txt'}'\nlearning_rate = 1e-2\n")
+    assert "in the holdout too" in cli("experiment", path).err
+    result = cli("experiment", path, "--epochs", 4, "--set", "holdout=0.3", "--json").json
+    scores = [
+        sparta.score(*(Path(run["run"], d, "en-holdout.txt") for d in ("data", "predictions")))[
+            "f1"
+        ]
+        for run in result["runs"]
+    ]
+    mean, spread = statistics.mean(scores), statistics.stdev(scores)
+    assert spread > 0
+    assert f"{mean:.2f} ± {spread:.2f}" in Path("runs/grid/results.md").read_text("utf-8")
+    assert rf"{mean:.2f} $\pm$ {spread:.2f}" in Path("runs/grid/results.tex").read_text("utf-8")
+    (row,) = csv.DictReader(Path("runs/grid/results.csv").read_text().splitlines())
+    assert float(row["en_std"]) == pytest.approx(spread)
+
+
+def test_only_changed_runs_run_again(cli, grid, files, tiny_encoder, ran):
+    shutil.copy(files / "en-train.txt", "en-own.txt")
+    shutil.copytree(tiny_encoder, "encoder")
+    command = ("experiment", grid(CHAIN), "--set", "train=en-own.txt", "--model", "encoder")
+
+    def new_runs(*more):
+        ran.clear()
+        assert cli(*command, *more).code == 0
+        return [Path(folder).parent.name for folder in ran]
+
+    assert new_runs() == ["first", "second"]
+    assert new_runs() == new_runs("--set", "piece_budget=512") == []
+    assert new_runs("--set", "second.warmup=0.2") == ["second"]
+    assert new_runs("--set", "first.warmup=0.2") == ["first", "second"]
+    Path("en-own.txt").write_text(Path("en-own.txt").read_text().replace("Lima", "Quito"))
+    assert new_runs() == ["first", "second"]
+    Path("encoder/config.json").write_text(Path("encoder/config.json").read_text() + "\n")
+    assert new_runs() == ["first", "second"]
+
+
+def test_a_broken_run_resumes(cli, grid, ran, monkeypatch):
+    command, close = ("experiment", grid("holdout = 0.2"), "--epochs", 3), Trainer._close_epoch
+
+    def stop(trainer, save):
+        if trainer.position.epoch == 2:
+            raise sparta.InputError("Stopped.")
+        trainer._saved_at = -1e9
+        close(trainer, save)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "_close_epoch", stop)
+        assert cli(*command).code == 1
+    assert cli(*command, "--dry-run").out.startswith("started")
+    resumed = cli(*command, "--json")
+    assert "Continuing after step 2" in resumed.err
+    whole = cli(*command, "--out", "whole", "--json")
+    models = (Path(o.json["runs"][0]["run"], "model/model.safetensors") for o in (resumed, whole))
+    assert len({path.read_bytes() for path in models}) == 1
+
+
+def test_it_carries_on_past_a_failure(cli, grid, ran):
+    path = grid(CHAIN + '[[stage]]\nname = "third"\n')
+    outcome = cli("experiment", path, "--set", "first.max_length=9999")
+    assert outcome.code == 1 and "2 of 3 runs failed" in outcome.out and "0 of 1" in outcome.out
+    assert "reads at most 512" in outcome.err and "which failed" in outcome.err
+    assert read_run(ran[-1]).is_finished and len(ran) == 2
+
+
+def test_deleted_weights_are_made_again_when_needed(cli, grid, tagger_run, ran):
+    command = ("experiment", grid(CHAIN), "--model", tagger_run, "--keep", "none", "--json")
+    assert not any(run["has_model"] for run in cli(*command).json["runs"])
+    assert not list(Path("runs").rglob("*.safetensors"))
+    assert (tagger_run / "model" / "model.safetensors").is_file()
+    assert not cli(*command, "--set", "second.warmup=0.2").json["failed"]
+    assert ran[2] == ran[0] and len(ran) == 4
+
+
+def test_weights_behind_a_link_are_not_deleted(cli, grid, ran):
+    run = Path(cli("experiment", grid(), "--json").json["runs"][0]["run"])
+    run.symlink_to(run.rename("moved").resolve())
+    assert cli("experiment", grid(), "--keep", "none").code == 0
+    assert Path("moved/model/model.safetensors").is_file()
+
+
+def test_a_sample_run_says_so(cli, grid, ran):
+    result = cli("experiment", grid("holdout = 0.1\nmax_steps = 1", named=False), "--json").json
+    assert "fictional" in result["table"] and read_run(ran[0]).result["sample"]
+
+
+def test_a_stage_builds_on_its_own_fold_and_seed(grid, official, tmp_path):
+    from sparta.experiments.plan import Planner
+    from sparta.experiments.stages import read_experiment
+
+    path = grid("seeds = 2\nholdout = 0.1\nholdout_folds = 2\n" + CHAIN, named=False)
+    jobs = Planner(read_experiment(path, {"data": official}), tmp_path).jobs()
+    assert len(jobs) == 8
+    assert [job.needs for job in jobs[4:]] == [[job] for job in jobs[:4]]
+
+
+def test_rows_pool_folds_and_are_chosen_by_dev_alone():
+    def outcome(dev, gold, right):
+        return {"dev_f1": dev, "holdout": {"es": {"gold": gold, "predicted": gold, "right": right}}}
+
+    jobs = [
+        Job("s", {"model": model}, Path(), {}, "", seed, fold)
+        for model in ("=a_1|", "b")
+        for seed in (1, 2)
+        for fold in (1, 2)
+    ]
+    found = [outcome(70, 10, 10), outcome(80, 90, 0), outcome(99, 5, 5), None]
+    found += [outcome(60, 10, 10), outcome(60, 10, 10), None, None]
+    outcomes = {job: one for job, one in zip(jobs, found, strict=True) if one}
+    grid = Experiment("x", {}, [Stage("s", "finetune", {"choose": ["model"]}, {})])
+    rows = tables.rows_of(grid, jobs, outcomes)
+    assert r"| s     | =a_1\| | 75.00 | 10.00 | 1 of 2 |" in tables.markdown(rows, "", "")
+    assert r"=a\_1\textbar{}" in tables.latex(rows, "", "")
+    assert "s,'=a_1|,75.0,,10.0,,1,true\ns,b,60.0,,100.0,,1,false\n" in tables.spreadsheet(rows)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("warmpu = 0.1", (), "Did you mean warmup?"),
+        ("seed = 3", (), "Did you mean seeds?"),
+        ("seeds = [", (), "is not TOML"),
+        ("grid = { warmup = 0.1 }", (), "a list of values"),
+        ("grid = { warmup = [0.1, 7] }", (), "warmup is 7"),
+        ("holdout = 10", (), "a share below 1"),
+        ("holdout_folds = 3", (), "with holdout set"),
+        ("[stage]\nname = 'a'", (), "[[stage]]"),
+        ("[[stage]]\nname = '../a'", (), "name of its own"),
+        ("[[stage]]\nfrom = 'later'", (), "no stage 'later' before it"),
+        ("[[stage]]\nchoose = 'loss'", (), "does not vary"),
+        ("", ("--set", "nowhere.epochs=2"), "names no stage"),
+        ("", ("--set", "corpus=news"), "No stage of grid takes corpus"),
+        ("", ("--set", "dev=missing.txt"), "no file missing.txt"),
+        ("", ("--seeds", "many"), "--seeds takes"),
+        ("", ("--seeds", "20000"), "the limit is 10,000"),
+        ("", ("--keep", "some"), "all, best or none"),
+        ("", ("--workers", "0"), "too few"),
+        ("", ("--out", "."), "is no experiment"),
+    ],
+)
+def test_mistakes_are_refused_before_anything_runs(cli, grid, text, options, message):
+    outcome = cli("experiment", grid(text), *options)
+    assert outcome.code == 1 and message in outcome.err
+    assert not Path("runs").exists()
