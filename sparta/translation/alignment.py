@@ -84,7 +84,7 @@ def align_words(
     free_rows, free_columns = ~mutual.any(axis=1, keepdims=True), ~mutual.any(axis=0)
     # SimAlign skips the second round for very short sentences and when one side is used up.
     if min(similarity.shape) > 2 and free_rows.any() and free_columns.any():
-        weights = np.float32([0, 0.9, 1])[free_rows.astype(np.uint8) + free_columns]
+        weights = np.array([0, 0.9, 1], np.float32)[free_rows.astype(np.uint8) + free_columns]
         links = mutual | (_mutual_best(similarity * weights) & (weights > 0))
     return Alignment(by_word(similarity), by_word(mutual), by_word(links))
 

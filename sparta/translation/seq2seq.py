@@ -37,7 +37,8 @@ class Seq2SeqTranslator(Translator):
         self._device = best_device()
         self._model = model.to(self._device).eval()
         self._batch_pieces = 512 if self._device.type == "cpu" else 2048
-        self._prefix, self._forced = "", {}
+        self._prefix = ""
+        self._forced: dict[str, int] = {}
         self._aim_at(name, lang)
         self._max_output = (getattr(model.config, "max_position_embeddings", None) or 512) - 2
         self.max_pieces = input_limit(self._max_output - _CONTROL_PIECES)
@@ -78,7 +79,7 @@ class Seq2SeqTranslator(Translator):
     @torch.inference_mode()
     def _translate(self, texts: list[str]) -> list[str]:
         ids = {text: self._encode(self._prefix + self._as_plain_text(text)) for text in texts}
-        translated = {}
+        translated: dict[str, str] = {}
         for batch in self._batches(ids):
             inputs = self._tokenizer.pad(
                 {"input_ids": [ids[text] for text in batch]}, return_tensors="pt", verbose=False

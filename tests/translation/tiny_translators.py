@@ -159,16 +159,20 @@ def build_mbart(folder) -> Path:
     """An mBART-50 that has learnt SENTENCES in three languages, and saved a cap of 5 pieces."""
     from transformers import MBart50Tokenizer, MBartConfig, MBartForConditionalGeneration
 
-    pieces = [(piece, -1.0) for piece in _vocabulary(_word_pieces())[3:]]
-    specials = [(piece, 0.0) for piece in ("<s>", "<pad>", "</s>", "<unk>")]
-    tokenizer = MBart50Tokenizer(vocab=specials + pieces, src_lang="en_XX")
+    pieces = _word_pieces()
+    tokenizer = MBart50Tokenizer(vocab=[(p, -1.0) for p in _vocabulary(pieces)], src_lang="en_XX")
     examples = []
     for code in ("es_XX", "pt_XX", "hi_IN"):
         tokenizer.tgt_lang = code
         examples += [tokenizer(s, text_target=word_by_word(s, code[:2])) for s in SENTENCES]
-    tokenizer.src_lang = "de_DE"
     config = MBartConfig(vocab_size=len(tokenizer), decoder_start_token_id=2, **_SEQ2SEQ_SIZES)
-    return _memorise(MBartForConditionalGeneration, config, tokenizer, examples, Path(folder))
+    folder = _memorise(MBartForConditionalGeneration, config, tokenizer, examples, Path(folder))
+    # Older checkpoints have only the SentencePiece file, and any default source language.
+    (folder / "tokenizer.json").unlink()
+    (folder / "sentencepiece.bpe.model").write_bytes(pieces)
+    settings = {"tokenizer_class": "MBart50Tokenizer", "src_lang": "de_DE"}
+    (folder / "tokenizer_config.json").write_text(json.dumps(settings))
+    return folder
 
 
 def build_marian(folder, prefixes=None) -> Path:
