@@ -18,9 +18,10 @@ from typing import Any
 from sparta import __version__
 from sparta.errors import InputError
 from sparta.experiments.stages import SETTINGS, Experiment, Stage
-from sparta.formats.layout import files_under, find_data, language_of
+from sparta.formats.layout import files_under, find_data, is_sample_file, language_of
 from sparta.formats.reading import subtask_of
 from sparta.formats.sources import sources_path
+from sparta.pretraining.texts import default_corpus
 from sparta.storage import sha256_of
 from sparta.training.runs import read_run, starting_model
 from sparta.training.settings import Settings, resolve
@@ -144,10 +145,10 @@ class Planner:
         order: dict[str, Any] = {"command": command, "encoding": values.get("encoding", "utf-8")}
         if command == "pretrain":
             order["epochs"] = list(range(1, settings.epochs + 1))
-            order["corpus"] = values.get("corpus", [])
+            order["corpus"] = values.get("corpus") or self._usual_corpus()
             order["recipe"] = recipe
             order["options"] = options | {"seed": job.seed, "model": settings.model}
-            files = {"corpus": order["corpus"] or self._usual_corpus()}
+            files = {"corpus": order["corpus"]}
         else:
             if "translations" in values:
                 settings = replace(settings, extra_train=())
@@ -170,9 +171,14 @@ class Planner:
         return self._named(replace(job, order=order), content, files)
 
     def _usual_corpus(self) -> list[str]:
-        from sparta.training.pretraining_text import default_corpus
-
-        return [str(path) for path in default_corpus()]
+        corpus = default_corpus()
+        is_real = self._first_named_files() or not self._layout(self.values.get("data")).is_sample
+        if is_real and any(map(is_sample_file, corpus)):
+            raise InputError(
+                "there is no corpus to pre-train on, and the fictional sample never mixes with "
+                "real data. Build one with `sparta corpus`, and name it with --set corpus=DIR."
+            )
+        return [str(path) for path in corpus]
 
     def _files(
         self, command: str, values: dict[str, Any], settings: Settings, encoding: str

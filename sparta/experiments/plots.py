@@ -49,11 +49,17 @@ def _draw(rows: list[Row], amount: str, title: str, targets: list[Path]) -> None
     for panel, column in zip(panels, columns, strict=True):
         lines = []
         for own, colour, marker in zip(series.values(), cycle(_COLOURS), cycle("os^Dv")):
+            # Each series stands a little aside, so that no error bar hides another.
+            aside = (len(lines) - (len(series) - 1) / 2) * 0.03 / len(series)
             own = sorted(
                 (r for r in own if column in r["scores"]), key=lambda r: r["variant"][amount]
             )
             scores = [row["scores"][column] for row in own]
             places = [row["variant"][amount] * scale for row in own]
+            if amount == "span_count":
+                places = [place * (ticks[-1] / ticks[0]) ** aside for place in places]
+            else:
+                places = [place + (ticks[-1] - ticks[0]) * aside for place in places]
             means, spreads = [s["mean"] for s in scores], [s["std"] or 0 for s in scores]
             lines.append(
                 panel.errorbar(places, means, spreads, color=colour, marker=marker, capsize=3)

@@ -26,7 +26,7 @@ def carry_out(order: Mapping[str, Any]) -> None:
     if order["command"] == "project":
         result = sparta.project(order["path"], out=order["out"], overwrite=True, **order["options"])
     elif order["command"] == "pretrain":
-        arguments = {"corpus": order["corpus"] or None, "recipe": order["recipe"]}
+        arguments = {"corpus": order["corpus"], "recipe": order["recipe"]}
         result = sparta.pretrain(out=folder, resume=True, **arguments, **order["options"])
     else:
         result = _finetune(order, folder)

@@ -95,8 +95,9 @@ def test_table_3(official, tiny_encoder, tmp_path, ran):
     assert sum(run["has_model"] for run in result["runs"]) == 6
 
     # A run made elsewhere can stand in for a stage, and is never deleted.
+    borrowed = json.dumps(result["runs"][0]["run"])
     (tmp_path / "borrow.toml").write_text(
-        f'keep = "none"\n[[stage]]\ncommand = "pretrain"\nrun = {json.dumps(result["runs"][0]["run"])}'
+        f'keep = "none"\n[[stage]]\ncommand = "pretrain"\nrun = {borrowed}'
         '\n[[stage]]\nfrom = "pretrain"\neach_epoch = true\n'
     )
     again = sparta.experiment(tmp_path / "borrow.toml", data=official, out=tmp_path / "b", **SMALL)
@@ -123,3 +124,8 @@ def test_table_4_never_trains_on_a_translated_holdout(official, tiny_encoder, tm
     assert sum(d.origin is not None for d in seen["TR-en+es+pr"].train) == 32
     assert {d.lang for d in seen["TR-pr"].train} == {"es", "pr"}
     assert {d.lang for d in seen["TR-pr"].dev} == {"en"}
+
+
+def test_table_3_never_pretrains_on_the_sample_for_real_data(cli, official):
+    assert "runs: " in cli("experiment", "sparta-table-3", "--dry-run").out
+    assert "--set corpus=" in cli("experiment", "sparta-table-3", "--data", official).err
