@@ -201,7 +201,7 @@ def _check_pairing(
         cause = (
             f"{quoted(join_words(translations[first].words))} does not translate the source's "
             f"sentence {first + 1}, {quoted(join_words(sources[first].words))}, and the sentences "
-            f"after it do not pair either. {ADVICE}"
+            f"after it do not pair either. The slip may be a few sentences earlier. {ADVICE}"
         )
         raise InputError(at(path, translations[first].line or 1, cause))
 

@@ -108,6 +108,6 @@ def _likely_slip(documents: Sequence[Document], translations: list[Translated]) 
     if slip == n:
         return ""
     return (
-        f" Going by their lengths, they part at line {translations[slip].line}, where the source "
+        f" Going by their lengths, they part near line {translations[slip].line}, where the source "
         f"has sentence {slip + 1}, {quoted(join_words(sources[slip]))}."
     )
