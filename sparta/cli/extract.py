@@ -35,7 +35,7 @@ def extract(
         str | None, typer.Option(help="en, es, pr or hi, for splitting sentences.")
     ] = None,
     fast: Annotated[
-        bool, typer.Option("--fast", help="Trade a little accuracy for speed.")
+        bool, typer.Option("--fast", help="Compute in int8 on a CPU, for bulk work.")
     ] = False,
     force: Annotated[
         bool, typer.Option("--force", help="Use a model even if it found no span in its dev set.")

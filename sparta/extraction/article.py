@@ -49,7 +49,7 @@ class Article:
             Span(label, text, sentence, range(first, stop), *rest)
             for label, text, sentence, first, stop, *rest in stored["spans"]
         )
-        return cls(**stored | {"spans": spans, "sentences": tuple(map(tuple, stored["sentences"]))})
+        return replace(cls(**stored), spans=spans, sentences=tuple(map(tuple, stored["sentences"])))
 
     def __repr__(self) -> str:
         found = self.problem or ", ".join(f"{span.label}: {span.text!r}" for span in self.spans)

@@ -26,10 +26,11 @@ class Chart:
             return round(self.bottom - (self.bottom - self.top) * share, 1)
 
         self.points = [(x(s), y(value), f"step {s:,.0f}: {value:.4g}") for s, value in series]
-        self.y_ticks = [(y(level), f"{level:.4g}") for level in levels]
+        style = ".1e" if levels[-1] - levels[0] < 0.01 else ".4g"
+        self.y_ticks = [(y(n), f"{n:{style}}".replace("e-0", "e-") if n else "0") for n in levels]
         self.x_ticks = [
             (x(step), f"{step:,.0f}")
-            for step in _round_numbers(0, last_step, 4)
+            for step in _round_numbers(0, last_step, 5 if last_step < 10_000 else 3)
             if step <= last_step and step == round(step)
         ]
 
