@@ -1,16 +1,21 @@
 """Documents that score a run, and never train it or choose its epoch. No torch here."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from sparta.corpus.stages import document_of
 from sparta.document import Document
 from sparta.errors import InputError
 from sparta.formats.case import write_case
 from sparta.formats.overlap import HeldOut, fingerprint
 from sparta.formats.reading import read, subtask_of
 from sparta.formats.sources import write_sources
+from sparta.pretraining.texts import articles_in, family_of
+from sparta.progress import say
+from sparta.storage import atomic_path
 from sparta.training.settings import Settings
 from sparta.training.sources import Sources
 from sparta.training.splits import dev_indices
@@ -69,6 +74,23 @@ def sources_without(holdout: list[Document], order: Mapping[str, Any]) -> Source
         raise InputError("Every span-labelled training document is in the holdout too.")
     test += write_by_language(holdout, folder, "holdout", encoding).values()
     return Sources(train, dev, test, order["sample"])
+
+
+def corpus_without(holdout: list[Document], corpus: list[Path], copy: Path) -> list[Path]:
+    """The corpus, or a copy without the articles that quote the holdout and their translations."""
+    if not holdout:
+        return corpus
+    held = HeldOut(holdout)
+    articles = articles_in(corpus, "utf-8")
+    leaks = {family_of(article) for article in articles if held.shares_text(document_of(article))}
+    if not leaks:
+        return corpus
+    say(f"Left out {len(leaks)} articles that share text with the holdout, and their translations.")
+    with atomic_path(copy) as draft, draft.open("w", encoding="utf-8") as file:
+        for article in articles_in(corpus, "utf-8"):
+            if family_of(article) not in leaks:
+                file.write(json.dumps(article) + "\n")
+    return [copy]
 
 
 def write_by_language(

@@ -18,10 +18,10 @@ from typing import Any
 from sparta import __version__
 from sparta.errors import InputError
 from sparta.experiments.stages import SETTINGS, Experiment, Stage
-from sparta.formats.layout import files_under, find_data, is_sample_file, language_of
+from sparta.formats.layout import files_under, find_data, language_of
 from sparta.formats.reading import subtask_of
 from sparta.formats.sources import sources_path
-from sparta.pretraining.texts import default_corpus
+from sparta.progress import say
 from sparta.storage import sha256_of
 from sparta.training.runs import read_run, starting_model
 from sparta.training.settings import Settings, resolve
@@ -105,7 +105,7 @@ class Planner:
         return self._jobs[name]
 
     def _starts(
-        self, stage: Stage, seed: int, fold: int | None
+        self, stage: Stage, seed: int | None, fold: int | None
     ) -> Iterator[tuple[dict[str, Any], Job | None, Path | None]]:
         """The models that it starts from, each with what tells it from the others."""
         if "from" not in stage.values:
@@ -148,7 +148,9 @@ class Planner:
             order["corpus"] = values.get("corpus") or self._usual_corpus()
             order["recipe"] = recipe
             order["options"] = options | {"seed": job.seed, "model": settings.model}
-            files = {"corpus": order["corpus"]}
+            files, how = self._holdout(order["encoding"])
+            order |= files | how | {"fold": None}
+            files["corpus"] = order["corpus"]
         else:
             if "translations" in values:
                 settings = replace(settings, extra_train=())
@@ -171,14 +173,12 @@ class Planner:
         return self._named(replace(job, order=order), content, files)
 
     def _usual_corpus(self) -> list[str]:
-        corpus = default_corpus()
-        is_real = self._first_named_files() or not self._layout(self.values.get("data")).is_sample
-        if is_real and any(map(is_sample_file, corpus)):
-            raise InputError(
-                "there is no corpus to pre-train on, and the fictional sample never mixes with "
-                "real data. Build one with `sparta corpus`, and name it with --set corpus=DIR."
-            )
-        return [str(path) for path in corpus]
+        """The subtask 1 training texts, as for `sparta pretrain`."""
+        layout = self._layout(self.values.get("data"))
+        if not layout.train(1) or (layout.is_sample and self._first_named_files()):
+            raise InputError("there is no text to pre-train on. Name it with --set corpus=DIR.")
+        say(f"No corpus was named, so the subtask 1 training texts in {layout.root} are used.")
+        return [str(path) for path in layout.train(1).values()]
 
     def _files(
         self, command: str, values: dict[str, Any], settings: Settings, encoding: str
@@ -193,14 +193,8 @@ class Planner:
         sources = self._sources(Settings(**choice), data, train, dev, test, encoding)
         files = {role: list(map(str, getattr(sources, role))) for role in ("train", "dev", "test")}
         notes: dict[str, Any] = {"sample": sources.is_sample}
-        if isinstance(holdout, list):
-            files["holdout"] = holdout
-        else:
-            # The same pool whatever languages a stage trains on, so that all rows score alike.
-            pool = self._first_named_files() or self._layout(data).train(4).values()
-            files["pool"] = [str(p) for p in pool if subtask_of(p, encoding) == 4]
-            notes["share"], notes["folds"] = holdout, self.values.get("holdout_folds")
-            notes["holdout_seed"] = self.values.get("holdout_seed", 0)
+        held, how = self._holdout(encoding)
+        files, notes = files | held, notes | how
         if holdout and command == "finetune":
             scored = files.get("pool") or files.get("holdout") or []
             kinds = [{subtask_of(p, encoding) for p in paths} for paths in (scored, sources.train)]
@@ -211,6 +205,19 @@ class Planner:
             wanted = (None, *settings.languages)
             files["zips"] = [str(p) for p in tests if not wanted[1:] or language_of(p) in wanted]
         return files, notes
+
+    def _holdout(self, encoding: str) -> tuple[dict[str, list[str]], dict[str, Any]]:
+        """The files that the holdout comes from, and how it is drawn."""
+        holdout = self.values.get("holdout") or []
+        if isinstance(holdout, list):
+            return {"holdout": holdout}, {}
+        # The same pool whatever languages a stage trains on, so that all rows score alike.
+        pool = self._first_named_files() or self._layout(self.values.get("data")).train(4).values()
+        return {"pool": [str(path) for path in pool if subtask_of(path, encoding) == 4]}, {
+            "share": holdout,
+            "folds": self.values.get("holdout_folds"),
+            "holdout_seed": self.values.get("holdout_seed", 0),
+        }
 
     def _first_named_files(self) -> list[str]:
         for stage in self.experiment.stages:

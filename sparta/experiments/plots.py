@@ -3,6 +3,7 @@
 from collections import defaultdict
 from itertools import cycle
 from pathlib import Path
+from typing import Any
 
 from sparta.experiments.plan import shown
 from sparta.experiments.tables import Row, columns_of
@@ -47,7 +48,7 @@ def _draw(rows: list[Row], amount: str, title: str, targets: list[Path]) -> None
     panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
     ticks = sorted({row["variant"][amount] * scale for row in rows})
     for panel, column in zip(panels, columns, strict=True):
-        lines = []
+        lines: list[Any] = []
         for own, colour, marker in zip(series.values(), cycle(_COLOURS), cycle("os^Dv")):
             # Each series stands a little aside, so that no error bar hides another.
             aside = (len(lines) - (len(series) - 1) / 2) * 0.03 / len(series)

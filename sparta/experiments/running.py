@@ -8,13 +8,19 @@ import sparta
 from sparta.document import Document
 from sparta.errors import InputError
 from sparta.evaluation.scoring import span_scores
-from sparta.experiments.holdout import holdout_of, sources_without, write_by_language
+from sparta.experiments.holdout import (
+    corpus_without,
+    holdout_of,
+    sources_without,
+    write_by_language,
+)
 from sparta.experiments.plan import OUTCOME, digest_of
-from sparta.formats.layout import language_of
+from sparta.formats.layout import is_sample_file, language_of
 from sparta.formats.submission import stream_test, write_submission
 from sparta.inference.predictor import Predictor
 from sparta.storage import write_json
 from sparta.training.folds import train_on
+from sparta.training.runs import read_run
 from sparta.training.settings import settings_from
 
 
@@ -26,11 +32,23 @@ def carry_out(order: Mapping[str, Any]) -> None:
     if order["command"] == "project":
         result = sparta.project(order["path"], out=order["out"], overwrite=True, **order["options"])
     elif order["command"] == "pretrain":
-        arguments = {"corpus": order["corpus"], "recipe": order["recipe"]}
-        result = sparta.pretrain(out=folder, resume=True, **arguments, **order["options"])
+        result = _pretrain(order, folder)
     else:
         result = _finetune(order, folder)
     write_json(folder / OUTCOME, result)
+
+
+def _pretrain(order: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    named = list(map(Path, order["corpus"]))
+    copy = folder.with_name(f"{folder.name}_corpus.jsonl")
+    corpus = corpus_without(holdout_of(order), named, copy)
+    sparta.pretrain(corpus, recipe=order["recipe"], out=folder, resume=True, **order["options"])
+    run = read_run(folder)
+    # A filtered copy of the sample is still the sample.
+    run.record["sample"] = run.record["result"]["sample"] = all(map(is_sample_file, named))
+    run.save()
+    copy.unlink(missing_ok=True)
+    return run.result
 
 
 def _finetune(order: Mapping[str, Any], folder: Path) -> dict[str, Any]:

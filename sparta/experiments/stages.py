@@ -76,6 +76,8 @@ def read_experiment(name: str | Path, overrides: Mapping[str, Any]) -> Experimen
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as problem:
         raise InputError(f"{path} is not TOML in UTF-8: {problem}") from None
+    if not written:
+        raise InputError(f"{path} is empty. docs/experiments.md shows what to write.")
     tables = written.pop("stage", None) or [{"name": "finetune"}]
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InputError(f"In {path}, each stage must begin with [[stage]].")

@@ -11,7 +11,6 @@ from sparta.training.runs import read_run
 from sparta.training.settings import settings_from
 from sparta.training.sources import Sources
 from sparta.training.supervision import gather_supervision
-from tests import corpus_for_tests as corpus
 
 SMALL = {"epochs": 1, "seeds": 1, "precision": "float32"}
 
@@ -74,16 +73,15 @@ def test_reordering_scores_every_spanish_document_once(official, tiny_encoder, t
 
 
 def test_table_3(official, tiny_encoder, tmp_path, ran):
-    texts = [" ".join(report.words) for report in corpus.REPORTS] + corpus.OTHER_NEWS
-    (tmp_path / "news").mkdir()
-    rows = [{"id": str(i), "text": text, "lang": "en"} for i, text in enumerate(texts)]
-    corpus.write_rows(tmp_path / "news" / "articles.jsonl", rows)
     result = sparta.experiment(
         "sparta-table-3",
         **{"data": official, "out": tmp_path / "out", "model": tiny_encoder},
-        **SMALL | {"holdout_folds": 2, "corpus": tmp_path / "news", "pretrain.epochs": 2},
+        **SMALL | {"holdout_folds": 2, "pretrain.epochs": 2},
     )
     assert_sound(result, official)
+    # Subtask 1 has 30 articles, and two of them are the English holdout.
+    pretrained = read_run(result["runs"][0]["run"])
+    assert pretrained.record["articles"] == 28 and not pretrained.record["sample"]
     starts = {
         Path(read_run(run["run"]).record["settings"]["model"])
         for run in result["runs"]
@@ -124,8 +122,3 @@ def test_table_4_never_trains_on_a_translated_holdout(official, tiny_encoder, tm
     assert sum(d.origin is not None for d in seen["TR-en+es+pr"].train) == 32
     assert {d.lang for d in seen["TR-pr"].train} == {"es", "pr"}
     assert {d.lang for d in seen["TR-pr"].dev} == {"en"}
-
-
-def test_table_3_never_pretrains_on_the_sample_for_real_data(cli, official):
-    assert "runs: " in cli("experiment", "sparta-table-3", "--dry-run").out
-    assert "--set corpus=" in cli("experiment", "sparta-table-3", "--data", official).err
