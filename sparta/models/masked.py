@@ -103,6 +103,9 @@ class _VocabularyLoss(torch.autograd.Function):
         # A chance near 1 has too few digits in bf16 to take 1 from.
         misses = (log_chances.expm1() * scale).to(dtype).split([hit.shape[1] for hit in hits])
         for_states_MW, for_bias = torch.zeros_like(states_MW, dtype=torch.float32), []
+        # Reused, because temporaries of this size among small lasting tensors fragment the heap.
+        product_CW = torch.empty_like(table.rows[:size])
+        widened_CW = product_CW if product_CW.is_cuda else product_CW.float()
         for chunk_MC, share_M, hit, miss, rows_CW, for_rows_CW in zip(
             chunks,
             (shares_KM * scale).to(dtype),
@@ -115,7 +118,9 @@ class _VocabularyLoss(torch.autograd.Function):
             chunk_MC.mul_(share_M[:, None])
             chunk_MC[hit[0], hit[1]] = miss
             for_states_MW += chunk_MC @ rows_CW
-            for_rows_CW += chunk_MC.T @ states_MW
+            torch.mm(chunk_MC.T, states_MW, out=product_CW[: len(rows_CW)])
+            # A CPU would allocate a float32 copy to add across types. A GPU converts as it reads.
+            for_rows_CW += widened_CW.copy_(product_CW)[: len(rows_CW)]
             for_bias.append(chunk_MC.sum(0))
         return for_states_MW, torch.cat(for_bias).float(), None, None
 
