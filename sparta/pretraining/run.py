@@ -42,7 +42,8 @@ def pretrain(
     require_tracker(settings)
     encoding = encoding or (resumed.record["encoding"] if resumed else "utf-8")
     files = _find_files(corpus, dev, resumed)
-    notes = {"sample": all(map(is_sample_file, files["train"])), "encoding": encoding}
+    notes: dict[str, Any] = {"encoding": encoding}
+    notes["sample"] = all(map(is_sample_file, files["train"]))
 
     def record() -> Run:
         return open_run(KIND, resumed, out, settings, files, notes)

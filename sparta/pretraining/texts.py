@@ -113,8 +113,8 @@ def _rows(path: Path, encoding: str) -> Iterator[Article]:
         except ValueError as cause:
             raise InputError(at(path, number, str(cause))) from None
         if not isinstance(text := row.get("text"), str):
-            cause = f'no "text" string among {quoted(list(row))}. {_WANTED}'
-            raise InputError(at(path, number, cause))
+            fault = f'no "text" string among {quoted(list(row))}. {_WANTED}'
+            raise InputError(at(path, number, fault))
         # Text that was cut off inside an emoji ends in half a surrogate pair.
         text = text.encode("utf-8", "replace").decode()
         yield {"text": text, "lang": str(row.get("lang")), "origin": row.get("origin")}
