@@ -132,12 +132,13 @@ class Checkpoint:
             if (self.folder / name).is_file():
                 shutil.copyfile(self.folder / name, folder / name)
         backend = self.tokenizer.backend
-        backend.save(str(folder / "tokenizer.json"), pretty=False)
         if isinstance(backend.pre_tokenizer, pre_tokenizers.ByteLevel):
             # Without it, transformers would run split words together.
+            backend.pre_tokenizer.add_prefix_space = True
             settings = folder / "tokenizer_config.json"
             stored = self.read_json(settings.name) if settings.is_file() else {}
             write_json(settings, stored | {"add_prefix_space": True})
+        backend.save(str(folder / "tokenizer.json"), pretty=False)
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:
@@ -156,7 +157,10 @@ def open_checkpoint(name: str | Path) -> Checkpoint:
     """Open a run, a model folder or a hub model."""
     path = Path(name).expanduser()
     if (path / "run.json").is_file() and not (path / "model").is_dir():
-        raise InputError(f"The run {name} has not finished. Continue it with --resume.")
+        raise InputError(
+            f"The run {name} holds no model. If it was stopped, continue it with --resume. "
+            "If it has folds, name one of them."
+        )
     if path.exists():
         return Checkpoint(str(name), path / "model" if (path / "model").is_dir() else path)
     if isinstance(name, Path) or name.count("/") > 1 or name.startswith(("runs/", ".", "/")):
@@ -166,11 +170,18 @@ def open_checkpoint(name: str | Path) -> Checkpoint:
 
 def _download(name: str) -> Path:
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils import tqdm
+
+    class LateBar(tqdm):
+        """Stays unseen when the files are in the cache."""
+
+        def __init__(self, *arguments: Any, **options: Any) -> None:
+            super().__init__(*arguments, **options | {"delay": 2})
 
     wanted = ["config.json", "model*.safetensors", "model.safetensors.index.json"]
     wanted += ["sparta.json", "heads.safetensors", *_TOKENIZER_FILES]
     try:
-        return Path(snapshot_download(name, allow_patterns=wanted))
+        return Path(snapshot_download(name, allow_patterns=wanted, tqdm_class=LateBar))
     except (OSError, ValueError) as problem:
         cause = str(problem).strip().splitlines()[0]
         raise InputError(

@@ -171,7 +171,8 @@ class FlatEncoder(Encoder):
         if has_onednn(device):
             for layer in self.layers:
                 for part in LINEAR_PARTS:
-                    setattr(layer, part, PackedLinear(getattr(layer, part)))
+                    if isinstance(linear := getattr(layer, part), Linear):
+                        setattr(layer, part, PackedLinear(linear))
         return self
 
     def train_rows(self, pieces: Collection[int] | None) -> None:

@@ -1,0 +1,132 @@
+"""`--fast`: the encoder's matrix products in int8, on oneDNN's kernels.
+
+Plain int8 changes one tag in twenty, because a few channels and pieces of XLM-R's activations
+dwarf the rest. So each channel is shifted and shares its range with the weights (SmoothQuant), as
+measured on the bundled sample. The input plays no part in that, so the rounding is always the same.
+
+Shapes: N pieces, I inputs, O outputs.
+"""
+
+from functools import partial
+from itertools import islice
+
+import torch
+from torch import Tensor, nn
+
+from sparta.formats.layout import find_data, sample_dir
+from sparta.formats.reading import stream
+from sparta.models.flat import FlatEncoder
+from sparta.models.hardware import compute_dtype, has_onednn
+from sparta.models.linear import Linear
+from sparta.models.network import Network
+from sparta.progress import say
+
+_ARTICLES_PER_LANGUAGE = 3
+# How much of a channel's range moves into the weights, and the room left above the sample's range.
+_SMOOTHING, _HEADROOM = 0.75, 1.25
+_LOWEST_GELU = -0.171
+
+
+class Int8Linear(nn.Module):
+    """Maps inputs to `(inputs - origin) / step`, and folds the way back into weight and bias."""
+
+    zero = 128
+    """The unsigned byte that stands for 0."""
+
+    def __init__(self, linear: Linear, inputs_NI: Tensor) -> None:
+        super().__init__()
+        weight_OI, dtype = linear.weight.float(), inputs_NI.dtype
+        origin_I, step_I = self.fit(inputs_NI.float(), weight_OI.abs().amax(0) + 1e-6)
+        self._scale_I, self._shift_I = (1 / step_I).to(dtype), (-origin_I / step_I).to(dtype)
+        scaled_OI = weight_OI / self._scale_I.float()
+        # Without VNNI, oneDNN sums pairs of products in 16 bits, which full-range weights overflow.
+        levels = 127 if torch.cpu._is_vnni_supported() else 63
+        self._steps_O = scaled_OI.abs().amax(1).clamp(min=1e-12) / levels
+        rounded_OI = scaled_OI.div_(self._steps_O[:, None]).round_()
+        self._weight = torch.ops.onednn.qlinear_prepack(rounded_OI.char(), [1024, len(step_I)])
+        self._zeros_O, self._gelu = torch.zeros(len(weight_OI), dtype=torch.long), linear.gelu
+        # This bias makes the mean input's output exact, rounded weights and all.
+        mean_I = inputs_NI.float().mean(0)
+        rounded_mean_O = rounded_OI @ (mean_I * self._scale_I + self._shift_I) * self._steps_O
+        self._bias_O = linear.bias.float() + weight_OI @ mean_I - rounded_mean_O
+
+    def fit(self, inputs_NI: Tensor, largest_weights_I: Tensor) -> tuple[Tensor, Tensor]:
+        """Fixed ranges, which suit the bounded output of a layer norm."""
+        low_I, high_I = inputs_NI.aminmax(dim=0)
+        reach_I = (high_I - low_I) / 2
+        # A channel that happened to be quiet in the sample may not be quiet elsewhere.
+        reach_I = reach_I.clamp(min=reach_I.median()) + 1e-6
+        step_I = reach_I**_SMOOTHING / largest_weights_I ** (1 - _SMOOTHING)
+        return (low_I + high_I) / 2, step_I * _HEADROOM * (reach_I / step_I).max() / 127
+
+    def forward(self, inputs_NI: Tensor) -> Tensor:
+        scaled_NI = torch.addcmul(self._shift_I, inputs_NI, self._scale_I)
+        return self._product(scaled_NI.clamp_(-127, 127), self._bias_O)
+
+    def _product(self, scaled_NI: Tensor, bias_O: Tensor | None) -> Tensor:
+        bytes_NI = scaled_NI.round_().short().add_(self.zero).byte()
+        fused = ("gelu", [], "none") if self._gelu else ("none", [], "")
+        return torch.ops.onednn.qlinear_pointwise(
+            bytes_NI, 1.0, self.zero, self._weight, self._steps_O, self._zeros_O,
+            bias_O, 1.0, 0, scaled_NI.dtype, *fused,
+        )  # fmt: skip
+
+
+class PerPieceInt8Linear(Int8Linear):
+    """For unbounded inputs: each piece is scaled by its own largest value, so nothing clips."""
+
+    def fit(self, inputs_NI: Tensor, largest_weights_I: Tensor) -> tuple[Tensor, Tensor]:
+        spread_I = inputs_NI.std(0)
+        return inputs_NI.mean(0), ((spread_I + spread_I.median() + 1e-6) / largest_weights_I).sqrt()
+
+    def steps(self, scaled_NI: Tensor) -> Tensor:
+        return scaled_NI.abs().amax(1, keepdim=True) / 126
+
+    def forward(self, inputs_NI: Tensor) -> Tensor:
+        scaled_NI = torch.addcmul(self._shift_I, inputs_NI, self._scale_I)
+        steps_N1 = self.steps(scaled_NI).clamp_(min=1e-12)
+        product_NO = self._product(scaled_NI.div_(steps_N1), None)
+        return torch.addcmul(self._bias_O.to(product_NO.dtype), product_NO, steps_N1)
+
+
+class AfterGeluInt8Linear(PerPieceInt8Linear):
+    """GELU has a floor, so all 256 levels can go to the values above it."""
+
+    zero = 0
+
+    def fit(self, inputs_NI: Tensor, largest_weights_I: Tensor) -> tuple[Tensor, Tensor]:
+        origin_I, step_I = super().fit(inputs_NI, largest_weights_I)
+        return torch.full_like(origin_I, _LOWEST_GELU), step_I
+
+    def steps(self, scaled_NI: Tensor) -> Tensor:
+        return scaled_NI.amax(1, keepdim=True) / 253
+
+
+_KINDS = {
+    "qkv": Int8Linear,
+    "mix": PerPieceInt8Linear,
+    "widen": Int8Linear,
+    "narrow": AfterGeluInt8Linear,
+}
+
+
+@torch.no_grad()
+def quantise(network: Network, device: torch.device, precision: str) -> Network:
+    encoder = network.encoder
+    if not (has_onednn(device) and isinstance(encoder, FlatEncoder)):
+        say("--fast is for BERT and RoBERTa encoders on x86 CPUs, so the usual path is used.")
+        return network.for_inference(device, precision)
+    encoder.eval().compute_in(compute_dtype(device, precision))
+
+    def replace(layer: nn.Module, part: str, linear: Linear, inputs: tuple[Tensor]) -> None:
+        setattr(layer, part, _KINDS[part](linear, inputs[0]))
+
+    for layer in encoder.layers:
+        for part in _KINDS:
+            getattr(layer, part).register_forward_pre_hook(partial(replace, layer, part))
+    files = find_data(sample_dir()).train(1).values()
+    documents = [
+        document for path in files for document in islice(stream(path), _ARTICLES_PER_LANGUAGE)
+    ]
+    encoder.encode([w.ids for d in documents for w in network.windower.windows(d)], None)
+    return network.for_inference(device, precision)
