@@ -17,8 +17,7 @@ from sparta.inference.predictor import Predictor
 from sparta.models.description import Description, read_description
 from sparta.progress import say
 from sparta.storage import atomic_path, remove, write_text
-from sparta.training.dev_scores import read_dev_predictions, summarise
-from sparta.training.records import write_dev_predictions
+from sparta.training.dev_scores import read_dev_predictions, summarise, write_dev_predictions
 from sparta.training.runs import Run, open_run, read_run, require_space, run_to_resume
 from sparta.training.settings import settings_from
 

@@ -7,18 +7,20 @@ from typing import Any
 
 import torch
 
+from sparta.errors import InputError
 from sparta.models.checkpoint import open_checkpoint
 from sparta.models.network import Network
 from sparta.progress import say
 from sparta.storage import atomic_path, remove, write_text
-from sparta.training.labelling import Labelling, scores_by_level
+from sparta.training.card import model_card
+from sparta.training.dev_scores import summarise, write_dev_predictions
+from sparta.training.labelling import Labelling
 from sparta.training.loop import Trainer
 from sparta.training.metrics import require_tracker
 from sparta.training.processes import Processes
-from sparta.training.records import model_card, write_dev_predictions
 from sparta.training.runs import Run, open_run, require_space, run_to_resume, settings_for
 from sparta.training.settings import Settings
-from sparta.training.sources import Paths, Sources, find_sources
+from sparta.training.sources import Paths, Sources, check_sources, find_sources, paths_of
 from sparta.training.supervision import Supervision, gather_supervision
 
 
@@ -42,8 +44,13 @@ def finetune(
     require_tracker(settings)
     encoding = encoding or (resumed.record["encoding"] if resumed else "utf-8")
     if resumed and not (train or data):
-        files = (resumed.files(role) for role in ("train", "dev", "test"))
-        sources = Sources(*files, is_sample=resumed.record["sample"])  # type: ignore[call-arg, misc]
+        stored = resumed.files
+        sources = Sources(
+            stored("train"),
+            paths_of(dev) or stored("dev"),
+            paths_of(test) or stored("test"),
+            resumed.record["sample"],
+        )
     else:
         sources = find_sources(settings, data, train, dev, test, encoding)
 
@@ -55,6 +62,7 @@ def finetune(
     if resumed and resumed.is_finished:
         say(f"{resumed.folder} has finished already.")
         return record().result
+    check_sources(sources, encoding)
     if settings.folds and not settings.fold:
         from sparta.training.folds import train_folds
 
@@ -79,6 +87,8 @@ def finetune(
 
 def prefinetune(*, train: Paths, **arguments: Any) -> dict[str, Any]:
     """The same training on a related task, to pass on as `finetune(model=...)`."""
+    if not train and not arguments.get("resume"):
+        raise InputError("Name the related task's files: sparta prefinetune --train FILE")
     return finetune(train=train, kind="prefinetune", **arguments)
 
 
@@ -93,18 +103,10 @@ def _train(
     network, dev = task.model, supervision.dev
     network.eval()
     predicted, _ = task.predict_dev()
-    scores = scores_by_level(dev, predicted)
-    main = next(iter(scores))
-    by_language = {}
-    for lang in dict.fromkeys(document.lang for document in dev if document.lang):
-        pairs = [(g, p) for g, p in zip(dev, predicted, strict=True) if g.lang == lang]
-        if found := scores_by_level(*zip(*pairs, strict=True)).get(main):
-            by_language[lang] = found["f1"]
-    if main == "words" and not any(document.spans for document in predicted):
+    if network.description.tags and not any(document.spans for document in predicted):
         network.description = replace(network.description, predicts_only_o=True)
         say("This model predicts only O on the dev set, so its F1 is 0. Train it for longer.")
-    result = {
-        "dev_f1": best["dev_f1"],
+    result = summarise(dev, predicted) | {
         "dev_loss": best["dev_loss"],
         "best_epoch": best["epoch"],
         "steps": best["steps"],
@@ -115,9 +117,6 @@ def _train(
         "predicts_only_o": network.description.predicts_only_o,
         "trained_on": supervision.used,
         "left_out": supervision.left_out,
-        "dev_documents": len(dev),
-        "dev_f1_by_language": by_language,
-        "dev_scores": {{"words": "spans"}.get(level, level): s for level, s in scores.items()},
     }
 
     def save() -> Run:

@@ -9,11 +9,11 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from sparta.document import Document
-from sparta.evaluation.scoring import macro_scores, span_scores
 from sparta.inference.decoding import Decoder, Probabilities
 from sparta.inference.probabilities import probabilities_of
 from sparta.models.hardware import to_device
 from sparta.models.network import Network
+from sparta.training.dev_scores import scores_by_level
 from sparta.training.examples import UNKNOWN, Epochs, Example, tag_ids
 from sparta.training.losses import word_losses
 from sparta.training.processes import Processes
@@ -122,23 +122,3 @@ class Labelling:
             chances = np.concatenate([p.sentences for _, p in pairs])
         right = [c if y else 1 - c for y, c in zip(labels, chances, strict=True) if y is not None]
         return float(-np.log(np.clip(right, 1e-7, None)).mean())
-
-
-def scores_by_level(gold: Sequence[Document], predicted: Sequence[Document]) -> dict[str, Any]:
-    """Scores for each level that both sides label, the deciding level first."""
-    pairs = list(zip(gold, predicted, strict=True))
-    scores: dict[str, Any] = {}
-    if tagged := [(g, p) for g, p in pairs if g.is_tagged and p.is_tagged]:
-        scores["words"] = span_scores(*map(list, zip(*tagged, strict=True)))
-    labels = {
-        "documents": [(g.label, p.label) for g, p in pairs],
-        "sentences": [
-            (ours.label, theirs.label)
-            for g, p in pairs
-            for ours, theirs in zip(g.sentences, p.sentences, strict=True)
-        ],
-    }
-    for level, both in labels.items():
-        if known := [pair for pair in both if None not in pair]:
-            scores[level] = macro_scores(*map(list, zip(*known, strict=True)))
-    return scores

@@ -25,6 +25,7 @@ _GPU_STEPS_PER_READ = 20
 # A state is saved once this many times its cost has been spent on training.
 _WORK_PER_SAVE = 50
 _DISK_BYTES_PER_SECOND = 500e6
+_LEAST_SECONDS_BETWEEN_SAVES = 60
 
 
 class Task(Protocol):
@@ -219,7 +220,9 @@ class Trainer:
     def _save_if_due(self, at_epoch_end: bool) -> None:
         cost = 16 * self.weights.gradient.numel() / _DISK_BYTES_PER_SECOND
         wait = _WORK_PER_SAVE * cost
-        due = time.monotonic() - self._saved_at > (wait if at_epoch_end else max(2 * wait, 60))
+        due = time.monotonic() - self._saved_at > (
+            wait if at_epoch_end else max(2 * wait, _LEAST_SECONDS_BETWEEN_SAVES)
+        )
         if self.processes.gather(due)[0]:
             self.position.log_bytes = self._log.size if self._log else 0
             save_state(self.state_path, self.weights, self.best_weights, self.position)

@@ -100,6 +100,8 @@ def newest_run(subtask: int, sample: bool = True, labels: Sequence[str] = ()) ->
     fitting, passed_over = [], []
     for run in all_runs("finetune", "average"):
         description = run.is_finished and read_description(run.folder / "model")
+        if run.is_finished and not description and not fitting:
+            say(f"Passing over {run.folder}, which holds no single model.")
         if not description or subtask not in description.subtasks:
             continue
         if description.trained_on_sample and not sample:

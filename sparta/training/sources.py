@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sparta.errors import InputError
+from sparta.formats.checking import check
 from sparta.formats.layout import find_data, is_sample_file
 from sparta.formats.reading import subtask_of
 from sparta.progress import say
@@ -72,6 +73,17 @@ def find_sources(
     if is_sample:
         say("Training on the bundled sample, which is fictional and model-labelled.")
     return Sources(train_files, paths_of(dev), test_files, is_sample)
+
+
+def check_sources(sources: Sources, encoding: str) -> None:
+    """What `sparta check` would say. Overlaps go unsaid: they are removed and counted next."""
+    found = check(sources.train + sources.dev, encoding=encoding)
+    if not found["ok"]:
+        others = found["fault_count"] - 1
+        more = f" `sparta check` lists {others} more." if others else ""
+        raise InputError(found["faults"][0] + more)
+    for warning in found["warnings"][: len(found["warnings"]) - len(found["overlaps"])]:
+        say(f"Warning: {warning}")
 
 
 def _require(paths: list[Path]) -> None:

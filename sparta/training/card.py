@@ -1,38 +1,9 @@
-"""What a finished fine-tuning leaves for people to read."""
+"""A fine-tuned model's card."""
 
-import json
-from collections.abc import Sequence
 from pathlib import Path
 
-from sparta.document import Document
 from sparta.models.description import Description
-from sparta.storage import write_text
 from sparta.training.runs import Run
-
-
-def write_dev_predictions(
-    path: Path, gold: Sequence[Document], predicted: Sequence[Document]
-) -> None:
-    rows = (
-        {
-            "lang": ours.lang,
-            "id": ours.id,
-            "label": ours.label,
-            "predicted_label": theirs.label,
-            "sentences": [
-                {
-                    "words": sentence.words,
-                    "tags": sentence.tags,
-                    "predicted_tags": guess.tags,
-                    "label": sentence.label,
-                    "predicted_label": guess.label,
-                }
-                for sentence, guess in zip(ours.sentences, theirs.sentences, strict=True)
-            ],
-        }
-        for ours, theirs in zip(gold, predicted, strict=True)
-    )
-    write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
 
 
 def model_card(run: Run, description: Description, result: dict) -> str:
