@@ -1,0 +1,17 @@
+from random import Random
+
+import pytest
+
+from sparta.inputs.reordering import new_orders
+from tests.corpus_for_tests import document
+
+
+@pytest.mark.parametrize(
+    ("text", "copies"), [("a", 0), ("a | b", 1), ("a | a", 0), ("a | a | b", 2), ("a | b/x | c", 3)]
+)
+def test_orders_are_new_and_distinct_and_keep_their_tags(text, copies):
+    original = document(text)
+    made = new_orders(original, 3, Random(0))
+    assert len(made) == copies
+    assert len({copy.sentences for copy in [original, *made]}) == copies + 1
+    assert all(set(copy.sentences) == set(original.sentences) for copy in made)

@@ -1,0 +1,48 @@
+from dataclasses import asdict
+
+import pytest
+
+from sparta import InputError
+from sparta.training.settings import RECIPES, resolve
+
+
+def test_the_paper_recipe_is_table_1():
+    table = {"batch_size": 20, "learning_rate": 2e-5, "beta1": 0.9, "beta2": 0.999, "epochs": 20}
+    table |= {"epsilon": 1e-8, "weight_decay": 0.001, "warmup": 0.1, "dice_smooth": 0.5}
+    table |= {"dice_alpha": 0, "reorder": 3, "model": "FacebookAI/xlm-roberta-large"}
+    assert asdict(resolve("paper", {})).items() >= table.items()
+
+
+@pytest.mark.parametrize("name", [path.stem for path in RECIPES.glob("*.toml")])
+def test_options_override_every_bundled_recipe(name):
+    settings = resolve(name, {"epochs": 77, "reorder": 0, "learning_rate": 0.5, "seed": None})
+    assert (settings.epochs, settings.seed, settings.learning_rate) == (77, 1, 0.5)
+    assert not settings.fresh_order and not settings.rate_by_width
+
+
+def test_a_recipe_saved_on_windows_extends_another(tmp_path):
+    (tmp_path / "base.toml").write_text('extends = "ibm"\nepochs = 2\n')
+    text = '\ufeffextends = "base.toml"\r\nbatch-size = 4\r\nlanguages = ["pt"]\r\n'
+    (tmp_path / "mine.toml").write_bytes(text.encode())
+    settings = resolve(tmp_path / "mine.toml", {})
+    assert (settings.context, settings.epochs, settings.batch_size) == ("sentence", 2, 4)
+    assert settings.languages == ("pr",)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("epoch = 3", "Did you mean epochs"),
+        ("epochs = 0", "above 0"),
+        ("epochs = true", "whole number"),
+        ("learning_rate = nan", "a number"),
+        ('loss = "focal"', "cross-entropy or dice"),
+        ("folds = 3\nfold = 4", "from 1 to folds"),
+        ('extends = "mine.toml"', "extends itself"),
+        ("epochs: 3", "not TOML"),
+    ],
+)
+def test_a_mistake_in_a_recipe_is_named(tmp_path, text, message):
+    (tmp_path / "mine.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        resolve(tmp_path / "mine.toml", {})
