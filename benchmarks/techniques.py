@@ -1,7 +1,7 @@
 """Candidate techniques for the default recipe, patched into `finetune` for one trial.
 
-    from benchmarks.techniques import trial
-    trial({"crf": True}, train="train.txt", dev="dev.txt", model="...", out="runs/crf")
+from benchmarks.techniques import trial
+trial({"crf": True}, train="train.txt", dev="dev.txt", model="...", out="runs/crf")
 """
 
 from collections import defaultdict
@@ -123,9 +123,10 @@ class Trial(Labelling):
         )
         if passes == 2:
             one, other = logits.log_softmax(1).chunk(2)
-            total = total + self.options["consistency"] * (
-                (one.exp() - other.exp()) * (one - other)
-            ).sum()
+            total = (
+                total
+                + self.options["consistency"] * ((one.exp() - other.exp()) * (one - other)).sum()
+            )
         return total / passes / count["words"]
 
     def crf_loss(self, logits, gold, examples):
