@@ -1,0 +1,41 @@
+VENV ?= .venv
+PYTHON ?= python3
+BIN := $(VENV)/bin
+SPARTA := $(BIN)/sparta
+SAMPLE := data/sample
+BENCH ?= $(SAMPLE)/subtask4-token/en-train.txt
+
+.PHONY: install demo test lint bench
+
+install: $(VENV)/installed
+
+$(VENV)/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[corpus]"
+	touch $@
+
+# Argos Translate's own requirements are large, and sparta needs only its package reader.
+$(VENV)/dev-installed: $(VENV)/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]" ctranslate2 sacremoses
+	$(BIN)/pip install --quiet --constraint constraints.txt --no-deps argostranslate
+	touch $@
+
+# --resume lets a second `make demo` continue or reuse the first one's work.
+demo: install
+	$(SPARTA) finetune --recipe demo --data $(SAMPLE) --out runs/demo --resume
+	$(SPARTA) predict --model runs/demo --data $(SAMPLE) --overwrite
+	$(SPARTA) score $(SAMPLE)/english/subtask4-Token/gold.txt submissions/demo/subtask4-en.zip
+	$(SPARTA) score $(SAMPLE)/spanish/subtask4-Token/gold.txt submissions/demo/subtask4-es.zip
+	$(SPARTA) score $(SAMPLE)/portuguese/subtask4-Token/gold.txt submissions/demo/subtask4-pr.zip
+	$(SPARTA) extract $(SAMPLE)/articles --model runs/demo --out runs/demo/extracted
+
+test: $(VENV)/dev-installed
+	$(BIN)/pytest -q --numprocesses 2
+
+lint: $(VENV)/dev-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: install
+	$(BIN)/python benchmarks/speed.py $(BENCH)
