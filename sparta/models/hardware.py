@@ -54,6 +54,9 @@ def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
 
 def reuse_freed_memory() -> None:
     """Stop glibc from handing activations back to the kernel, to be page-faulted in again."""
+    # oneDNN compiles kernels for each shape, and flat batches rarely repeat one.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "128")
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)

@@ -8,34 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence
 
+from sparta.models.gru import BiGru
 from sparta.models.hardware import to_device
 from sparta.models.heads import Logits
-
-
-class BiGru(nn.Module):
-    """A bi-GRU over consecutive sequences of a flat batch. It never sees padding."""
-
-    def __init__(self, width: int, hidden: int, layers: int) -> None:
-        super().__init__()
-        self.gru = nn.GRU(width, hidden, layers, bidirectional=True)
-
-    def forward(self, inputs: Tensor, lengths: Sequence[int]) -> tuple[Tensor, Tensor]:
-        """Every position's state, and each sequence's two last states from the top layer."""
-        sizes = np.array(lengths)
-        ends = np.cumsum(sizes)
-        time = np.arange(ends[-1]) - np.repeat(ends - sizes, sizes)
-        # Packed order: by time step, longest sequence first.
-        order = np.lexsort((-np.repeat(sizes, sizes), time))
-        device = inputs.device
-        packed = inputs.index_select(0, to_device(order, device)).to(self.gru.weight_ih_l0.dtype)
-        outputs, _ = self.gru(PackedSequence(packed, torch.from_numpy(np.bincount(time))))
-        states = outputs.data.index_select(0, to_device(np.argsort(order), device))
-        forward, backward = states.chunk(2, dim=1)
-        last = forward.index_select(0, to_device(ends - 1, device))
-        first = backward.index_select(0, to_device(ends - sizes, device))
-        return states, torch.cat([last, first], dim=1)
 
 
 class Classifier(nn.Module):

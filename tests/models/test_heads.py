@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from sparta.models.checkpoint import open_checkpoint
-from sparta.models.multitask import BiGru
+from sparta.models.gru import BiGru
 from sparta.models.network import Network
 from tests.corpus_for_tests import REPORTS, document
 from tests.trainers import MODELS
