@@ -132,6 +132,8 @@ def speed(arguments, folder):
     train = written(folder / "train.jsonl", texts)
     dev = written(folder / "dev.jsonl", texts_of(arguments.dev, arguments.dev_articles))
     ours = alone("sparta", run_sparta, train, dev, arguments, folder / "run")
+    if not arguments.trainer_articles:
+        return
     theirs = alone("Trainer", run_trainer, texts[: arguments.trainer_articles], arguments, folder)
     print(
         f"{ours['pieces_per_second'] / theirs['pieces_per_second']:.2f}x the Trainer's speed in "
@@ -157,11 +159,11 @@ def main():
         command.add_argument("train", type=Path)
         command.add_argument("--model", default="FacebookAI/xlm-roberta-base")
     speeds.add_argument("dev", type=Path)
-    speeds.add_argument("--articles", type=int, default=160)
+    speeds.add_argument("--articles", type=int, default=180)
     speeds.add_argument("--dev-articles", type=int, default=48)
-    speeds.add_argument("--batch-size", type=int, default=16)
-    speeds.add_argument("--trainer-articles", type=int, default=48, help="at least two steps")
-    speeds.add_argument("--trainer-pass", type=int, default=4, help="articles in a micro-batch")
+    speeds.add_argument("--batch-size", type=int, default=18)
+    speeds.add_argument("--trainer-articles", type=int, default=54, help="two steps, or 0")
+    speeds.add_argument("--trainer-pass", type=int, default=3, help="articles in a micro-batch")
     memories.add_argument("--sizes", type=int, nargs="+", default=[10_000, 100_000])
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

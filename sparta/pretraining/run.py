@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ from sparta.training.runs import Run, open_run, require_space, run_to_resume, se
 from sparta.training.sources import Paths, paths_of
 
 KIND = "pretrain"
+# One full article keeps a CPU nearly as busy as three, and XLM-R base then needs 2 GB less.
+_CPU_PIECE_BUDGET = 512
 
 
 def pretrain(
@@ -66,6 +69,8 @@ def pretrain(
         require_space(out, 4 * (numbers + notes["articles"] * max_length))
 
     run = processes.on_first(record)
+    if processes.device.type == "cpu" and not settings.piece_budget:
+        settings = replace(settings, piece_budget=_CPU_PIECE_BUDGET)
     with run.claimed():
         articles = chain(
             ((article, False) for article in articles_in(files["train"], encoding)),
