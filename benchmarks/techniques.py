@@ -4,26 +4,20 @@ from benchmarks.techniques import trial
 trial({"crf": True}, train="train.txt", dev="dev.txt", model="...", out="runs/crf")
 """
 
-from collections import defaultdict
 from contextlib import ExitStack
-from dataclasses import replace
 from random import Random
 from unittest.mock import patch
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
 import sparta
-from sparta.document import Sentence, runs_of, tags_of
 from sparta.inference.decoding import Decoder
-from sparta.inputs.reordering import shuffled
 from sparta.models.hardware import to_device
 from sparta.models.network import Network
 from sparta.training import finetuning
-from sparta.training.examples import examples_of
 from sparta.training.labelling import Labelling
 
 
@@ -57,77 +51,33 @@ class Trial(Labelling):
         super().__init__(network, train, dev, settings, processes)
         network.encoder.train_rows(None)
         network.encoder.table._slots = None
-        self.train = train
-        self.mentions = defaultdict(list)
-        for sentence in (sentence for document in train for sentence in document.sentences):
-            for label, words in runs_of(sentence.tags):
-                self.mentions[label].append(sentence.words[words.start : words.stop])
         if self.options.get("crf"):
             size = len(network.description.tags)
             network.heads.transitions = nn.Parameter(torch.zeros(size, size))
 
-    def replaced(self, sentence, random):
-        words, runs, done = [], [], 0
-        for label, span in runs_of(sentence.tags):
-            words += sentence.words[done : span.start]
-            mention = sentence.words[span.start : span.stop]
-            if random.random() < self.options["replace"]:
-                mention = random.choice(self.mentions[label])
-            runs.append((label, range(len(words), len(words) + len(mention))))
-            words += mention
-            done = span.stop
-        words += sentence.words[done:]
-        return Sentence(tuple(words), tuple(tags_of(runs, len(words))))
-
     def steps(self, epoch):
-        if not {"replace", "segmentations", "mask"} & set(self.options):
+        if "segmentations" not in self.options:
             return super().steps(epoch)
-        random = Random(f"{self.settings.seed} {epoch}")
-        documents = [shuffled(d, random) if self.settings.fresh_order else d for d in self.train]
-        if "replace" in self.options:
-            documents = [
-                replace(d, sentences=tuple(self.replaced(s, random) for s in d.sentences))
-                for d in documents
-            ]
-        tokenizer = self.model.windower.tokenizer
+        random, tokenizer = Random(f"{self.settings.seed} {epoch}"), self.model.windower.tokenizer
         usual = tokenizer.pieces_of
 
         def sampled(words):
             pieces = usual(words)
             for index, word in enumerate(words):
-                others = self.options.get("segmentations", {}).get(word)
+                others = self.options["segmentations"].get(word)
                 if others and random.random() < 0.15:
                     pieces[index] = random.choice(others)
-                elif random.random() < self.options.get("mask", 0):
-                    pieces[index] = [tokenizer.mask]
             return pieces
 
         with patch.object(tokenizer, "pieces_of", sampled):
-            examples = [e for d in documents for e in examples_of(d, self.model)]
-        random.shuffle(examples)
-        size = self.settings.batch_size
-        return [examples[start : start + size] for start in range(0, len(examples), size)]
+            return super().steps(epoch)
 
     def loss(self, examples, count):
-        if not {"crf", "consistency", "smoothing"} & set(self.options):
+        if not self.options.get("crf"):
             return super().loss(examples, count)
-        passages = [example.passage for example in examples]
+        logits = self.model([example.passage for example in examples]).words
         gold = to_device(np.concatenate([e.words for e in examples]), self.processes.device)
-        if self.options.get("crf"):
-            return self.crf_loss(self.model(passages).words, gold, examples) / count["words"]
-        passes = 2 if "consistency" in self.options else 1
-        logits = self.model(passages * passes).words
-        smoothing = self.options.get("smoothing", 0.0)
-        total = F.cross_entropy(
-            logits, gold.repeat(passes), reduction="sum", label_smoothing=smoothing
-        )
-        if passes == 2:
-            one, other = logits.log_softmax(1).chunk(2)
-            total = (
-                total
-                + self.options["consistency"] * ((one.exp() - other.exp()) * (one - other)).sum()
-            )
-        return total / passes / count["words"]
+        return self.crf_loss(logits, gold, examples) / count["words"]
 
     def crf_loss(self, logits, gold, examples):
         """The forward algorithm as a tree of products, so that a GPU needs few launches."""

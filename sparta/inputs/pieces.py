@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 from tokenizers import Tokenizer
 
+MASKED = ""
+"""A word that the model is not shown. No reader gives an empty word."""
+
 # News vocabulary has a long tail; past this many words the cache starts again.
 _CACHED_WORDS = 300_000
 
@@ -43,6 +46,8 @@ class PieceTokenizer:
         return [e.ids for e in self.backend.encode_batch_fast(texts, add_special_tokens=False)]
 
     def _as_text(self, word: str, ids: list[int]) -> list[int]:
+        if word == MASKED and self.mask is not None:
+            return [self.mask]
         if not self.controls.isdisjoint(ids):
             # A Unigram vocabulary holds `<s>` as an ordinary piece too, so spell the word out.
             spelled = self._encode(list(word))

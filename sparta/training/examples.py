@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from sparta.document import Document, runs_of, tags_of
-from sparta.inputs.reordering import new_orders, shuffled
+from sparta.inputs.augmentation import SpanSwapper, masked, new_orders, shuffled
 from sparta.inputs.windows import Passage
 from sparta.models.network import Network
 from sparta.training.settings import Settings
@@ -40,8 +40,8 @@ def tag_ids(document: Document, tags: tuple[str, ...]) -> np.ndarray:
 
 def examples_of(document: Document, network: Network) -> list[Example]:
     """A tagger learns from each window on its own. Other heads need the whole document."""
-    description, words = network.description, tag_ids(document, network.description.tags)
-    if description.subtasks == {4} and description.architecture == "windows":
+    words = tag_ids(document, network.description.tags)
+    if _learns_by_window(network):
         nothing = np.array([UNKNOWN])
         return [
             Example(
@@ -62,24 +62,43 @@ def _known(labels: list[int | None]) -> np.ndarray:
 
 
 class Epochs:
-    """Each epoch's examples. Only span-labelled documents are reordered."""
+    """Each epoch's examples."""
 
     def __init__(self, documents: list[Document], network: Network, settings: Settings) -> None:
-        self._network, self._seed = network, settings.seed
-        movable = [d for d in documents if len(d.sentences) > 1 and d.is_tagged and d.spans]
-        if network.description.subtasks == {4} and network.description.architecture == "windows":
-            # Read one at a time, sentences look the same in any order.
-            movable = [] if network.description.single_sentences else movable
+        self._network, self._settings = network, settings
+        self._swap = SpanSwapper(documents)
         random = Random(f"{settings.seed} orders")
-        copies = [c for d in movable for c in new_orders(d, settings.reorder, random)]
-        self._moving = movable if settings.fresh_order else []
-        moving = set(map(id, self._moving))
-        fixed = [document for document in documents + copies if id(document) not in moving]
+        # Read one at a time by a plain tagger, sentences look the same in any order.
+        if not (_learns_by_window(network) and network.description.single_sentences):
+            movable = [document for document in documents if _has_spans(document)]
+            documents = documents + [
+                copy for d in movable for copy in new_orders(d, settings.reorder, random)
+            ]
+        varies = settings.fresh_order or settings.swap_spans or settings.mask_words
+        self._varied = [d for d in documents if varies and d.is_tagged]
+        fixed = [d for d in documents if not (varies and d.is_tagged)]
         self._fixed = [example for d in fixed for example in examples_of(d, network)]
 
     def __call__(self, epoch: int) -> list[Example]:
-        random = Random(f"{self._seed} epoch {epoch}")
-        moved = [shuffled(document, random) for document in self._moving]
-        examples = self._fixed + [e for d in moved for e in examples_of(d, self._network)]
+        random = Random(f"{self._settings.seed} epoch {epoch}")
+        varied = [self._vary(document, random) for document in self._varied]
+        examples = self._fixed + [e for d in varied for e in examples_of(d, self._network)]
         random.shuffle(examples)
         return examples
+
+    def _vary(self, document: Document, random: Random) -> Document:
+        # Negatives that train the tagger vary too, or a masked word would mean a protest.
+        settings = self._settings
+        if settings.fresh_order:
+            document = shuffled(document, random)
+        if settings.swap_spans:
+            document = self._swap(document, settings.swap_spans, random)
+        return masked(document, settings.mask_words, random) if settings.mask_words else document
+
+
+def _has_spans(document: Document) -> bool:
+    return document.is_tagged and bool(document.spans)
+
+
+def _learns_by_window(network: Network) -> bool:
+    return network.description.subtasks == {4} and network.description.architecture == "windows"

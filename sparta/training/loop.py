@@ -102,8 +102,9 @@ class Trainer:
                 self._log.close()
         if self.best_weights:
             self.weights.load(self.best_weights)
-        self.best_weights, self.weights.averages = {}, {}
-        self.weights.optimiser.state.clear()
+        weights = self.weights
+        for spent in (self.best_weights, weights.averages, weights.means, weights.squares):
+            spent.clear()  # Saving the model needs room for the whole embedding table.
         return position.best | {"steps": position.step}
 
     def _is_done(self) -> bool:

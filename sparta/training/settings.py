@@ -32,6 +32,7 @@ class Settings:
     loss: Literal["cross-entropy", "dice"] = "cross-entropy"
     dice_smooth: float = 0.5
     dice_alpha: float = 0.0
+    consistency: float = 0.0
     sentence_loss: bool | None = None
     document_loss: bool | None = None
     balance_classes: bool = True
@@ -64,6 +65,8 @@ class Settings:
     fold: int | None = None
     reorder: int = 3
     fresh_order: bool = False
+    mask_words: float = 0.0
+    swap_spans: float = 0.0
     span_share: float = 1.0
     span_count: int | None = None
     rest: Literal["drop", "coarse"] = "drop"
@@ -105,11 +108,15 @@ _RANGES: tuple[tuple[str, str, Any], ...] = (
         lambda value: value > 0,
     ),
     (
-        "reorder seed weight_decay dice_alpha negatives negative_sentences",
+        "reorder seed weight_decay dice_alpha consistency negatives negative_sentences",
         "0 or more",
         lambda value: value >= 0,
     ),
-    ("dropout beta1 beta2 warmup average", "from 0 to below 1", lambda value: 0 <= value < 1),
+    (
+        "dropout beta1 beta2 warmup average mask_words swap_spans",
+        "from 0 to below 1",
+        lambda value: 0 <= value < 1,
+    ),
     ("dev_share mask_share", "between 0 and 1", lambda value: 0 < value < 1),
     ("span_share coarse_share layer_decay", "above 0, at most 1", lambda value: 0 < value <= 1),
     ("max_length", "at least 8", lambda value: value >= 8),

@@ -30,8 +30,8 @@ class Position:
 def save_state(path: Path, weights: Weights, best: dict[str, Tensor], position: Position) -> None:
     parts = {
         "master": weights.masters,
-        "mean": weights.moments("exp_avg"),
-        "square": weights.moments("exp_avg_sq"),
+        "mean": weights.means,
+        "square": weights.squares,
         "average": weights.averages,
         "best": best,
     }
@@ -64,6 +64,8 @@ def load_state(path: Path, weights: Weights) -> tuple[Position, dict[str, Tensor
         return {name: weights.part(name, tensors.pop(f"{kind}/{name}")) for name in names}
 
     weights.load(part("master"))
-    weights.load_moments(part("mean"), part("square"), position.step)
+    weights.means = part("mean")
+    weights.squares = part("square")
     weights.averages = part("average")
+    weights.steps.fill_(position.step)
     return position, part("best")

@@ -34,7 +34,8 @@ class Weights:
         for (name, master), part in zip(
             self.masters.items(), self.gradient.split(sizes), strict=True
         ):
-            self._gradients[name] = master.grad = part.view_as(master)
+            self._gradients[name] = part.view_as(master)
+        self._all_gradients = dict(self._gradients)
         # A tied table adds to the buffer by itself, so there is nothing of it to collect.
         self._lent = []
         for name, module in model.named_modules():
@@ -46,12 +47,10 @@ class Weights:
         if settings.rate_by_width:
             # Narrow encoders need larger steps: the rate as written is for a width of 1,024.
             self.learning_rate *= (1024 / max(model.encoder.width, 256)) ** 2
-        self.optimiser = torch.optim.AdamW(
-            self._groups(),
-            betas=(settings.beta1, settings.beta2),
-            eps=settings.epsilon,
-            fused=True,
-        )
+        self._groups = self._grouped()
+        self.means = {name: torch.zeros_like(master) for name, master in self.masters.items()}
+        self.squares = {name: torch.zeros_like(master) for name, master in self.masters.items()}
+        self.steps = torch.zeros((), device=processes.device)
         self.averages = self.copy() if settings.average else {}
 
     def _take_masters(self, dtype: torch.dtype) -> dict[str, Tensor]:
@@ -67,20 +66,22 @@ class Weights:
             if parameter.data_ptr() != self.masters[name].data_ptr()
         }
 
-    def _groups(self) -> list[dict[str, Any]]:
+    def _grouped(self) -> dict[tuple[float, float], list[str]]:
+        """Parameter names by peak learning rate and weight decay."""
         settings, depths = self.settings, {name: _depth(name) for name in self.masters}
         top = max(depths.values())
+        # A linear head on a mean of states sees mostly their common direction, and a high rate
+        # only makes it swing.
+        fast = "heads." if settings.architecture == "multitask" else "heads.words."
         groups = defaultdict(list)
         for name, master in self.masters.items():
-            if name.startswith("heads."):
-                rate = settings.head_learning_rate or self.learning_rate
-            else:
-                rate = self.learning_rate * settings.layer_decay ** (top - depths[name])
-            groups[rate, settings.weight_decay if master.dim() > 1 else 0.0].append(master)
-        return [
-            {"params": masters, "lr": rate, "peak": rate, "weight_decay": decay}
-            for (rate, decay), masters in groups.items()
-        ]
+            rate = self.learning_rate
+            if name.startswith(fast):
+                rate = settings.head_learning_rate or rate
+            elif name.startswith("encoder."):
+                rate *= settings.layer_decay ** (top - depths[name])
+            groups[rate, settings.weight_decay if master.dim() > 1 else 0.0].append(name)
+        return groups
 
     def _fresh_gradients(self) -> dict[str, Tensor]:
         return {name: p.grad for name, p in self.parameters.items() if p.grad is not None}
@@ -109,11 +110,19 @@ class Weights:
             self.gradient.zero_()
         self._collected = False
         norm = self._combine()
-        for group in self.optimiser.param_groups:
-            group["lr"] = group["peak"] * rate_factor
-        # The fused kernel divides by this as it reads, which clips without a pass of its own.
-        self.optimiser.grad_scale = (norm / self.settings.clip).clamp(min=1)  # type: ignore[attr-defined]
-        self.optimiser.step()
+        # The kernel divides by this as it reads, which clips without a pass of its own.
+        excess = (norm / self.settings.clip).clamp(min=1)
+        self.steps += 1
+        parts = (self.masters, self._all_gradients, self.means, self.squares)
+        for (rate, decay), names in self._groups.items():
+            masters, gradients, means, squares = ([part[n] for n in names] for part in parts)
+            # torch.optim.AdamW(fused=True) calls this too, after seconds of importing the compiler.
+            torch._fused_adamw_(
+                masters, gradients, means, squares, [], [self.steps] * len(names),
+                lr=rate * rate_factor, beta1=self.settings.beta1, beta2=self.settings.beta2,
+                weight_decay=decay, eps=self.settings.epsilon, amsgrad=False, maximize=False,
+                grad_scale=excess,
+            )  # fmt: skip
         for gradient in self._lent:
             gradient.zero_()
         self.refresh()
@@ -165,19 +174,6 @@ class Weights:
 
     def part(self, name: str, whole: Tensor) -> Tensor:
         return whole.to(self.processes.device, copy=True)
-
-    def moments(self, kind: str) -> dict[str, Tensor]:
-        return {name: self.optimiser.state[master][kind] for name, master in self.masters.items()}
-
-    def load_moments(
-        self, means: Mapping[str, Tensor], squares: Mapping[str, Tensor], steps: int
-    ) -> None:
-        for name, master in self.masters.items():
-            self.optimiser.state[master] = {
-                "step": torch.tensor(float(steps), device=master.device),
-                "exp_avg": means[name],
-                "exp_avg_sq": squares[name],
-            }
 
 
 def squared_norm(flat: Tensor) -> Tensor:

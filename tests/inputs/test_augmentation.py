@@ -2,7 +2,7 @@ from random import Random
 
 import pytest
 
-from sparta.inputs.reordering import new_orders
+from sparta.inputs.augmentation import new_orders
 from tests.corpus_for_tests import document
 
 
