@@ -37,6 +37,7 @@ _LAYER_PARTS = {
     "output_norm": ("output.LayerNorm",),
 }
 LINEAR_PARTS = ("qkv", "mix", "widen", "narrow")
+_ROWS = 32
 
 
 def can_run_flat(config: Mapping[str, Any]) -> bool:
@@ -145,6 +146,16 @@ class FlatEncoder(Encoder):
         )
 
     def encode(self, windows: Sequence[np.ndarray], keep: np.ndarray | None) -> Tensor:
+        pieces = sum(map(len, windows))
+        if self.positions.is_cuda or pieces < 8 * _ROWS:
+            return self._encode(windows, keep)
+        # oneDNN compiles its kernels anew for each number of rows, which costs a tenth of a
+        # pass. A few filler rows make the numbers repeat.
+        keep = np.arange(pieces) if keep is None else keep
+        filler = [windows[0][:1]] * (-pieces % _ROWS)
+        return self._encode([*windows, *filler], np.pad(keep, (0, -len(keep) % _ROWS)))[: len(keep)]
+
+    def _encode(self, windows: Sequence[np.ndarray], keep: np.ndarray | None) -> Tensor:
         device, lengths = self.positions.device, [len(window) for window in windows]
         positions = np.concatenate([np.arange(n) for n in lengths]) + self._first_position
         states_NW = self.embedding_norm(

@@ -41,7 +41,7 @@ def has_onednn(device: torch.device) -> bool:
 def default_piece_budget(device: torch.device) -> int:
     """Pieces in one pass: enough to saturate the device, few enough for XLM-R large to fit."""
     if device.type == "cpu":
-        return 1536
+        return 1536 if compute_dtype(device) == torch.bfloat16 else 768
     gigabytes = torch.cuda.get_device_properties(device).total_memory / 2**30
     return 16384 if gigabytes > 60 else 8192 if gigabytes > 30 else 2048
 
@@ -54,13 +54,15 @@ def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
 
 def reuse_freed_memory() -> None:
     """Stop glibc from handing activations back to the kernel, to be page-faulted in again."""
-    # oneDNN compiles kernels for each shape, and flat batches rarely repeat one.
-    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(cache, "128")
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(_M_MMAP_THRESHOLD, 32 << 20)
         libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+
+
+def release_freed_memory() -> None:
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 @contextmanager

@@ -24,7 +24,7 @@ from sparta.progress import say
 _ARTICLES_PER_LANGUAGE = 3
 # How much of a channel's range moves into the weights, and the room left above the sample's range.
 _SMOOTHING, _HEADROOM = 0.75, 1.25
-_LOWEST_GELU = -0.171
+_LOWEST_GELU = -0.173  # A little under it, to allow for rounding.
 
 
 class Int8Linear(nn.Module):
@@ -64,7 +64,11 @@ class Int8Linear(nn.Module):
         return self._product(scaled_NI.clamp_(-127, 127), self._bias_O)
 
     def _product(self, scaled_NI: Tensor, bias_O: Tensor | None) -> Tensor:
-        bytes_NI = scaled_NI.round_().short().add_(self.zero).byte()
+        # Either way round is faster than torch's direct cast to unsigned bytes.
+        if self.zero:
+            bytes_NI = scaled_NI.round_().char().view(torch.uint8).bitwise_xor_(self.zero)
+        else:
+            bytes_NI = scaled_NI.round_().short().byte()
         fused = ("gelu", [], "none") if self._gelu else ("none", [], "")
         return torch.ops.onednn.qlinear_pointwise(
             bytes_NI, 1.0, self.zero, self._weight, self._steps_O, self._zeros_O,
@@ -80,7 +84,7 @@ class PerPieceInt8Linear(Int8Linear):
         return inputs_NI.mean(0), ((spread_I + spread_I.median() + 1e-6) / largest_weights_I).sqrt()
 
     def steps(self, scaled_NI: Tensor) -> Tensor:
-        return scaled_NI.abs().amax(1, keepdim=True) / 126
+        return _largest(scaled_NI.abs()) / 126
 
     def forward(self, inputs_NI: Tensor) -> Tensor:
         scaled_NI = torch.addcmul(self._shift_I, inputs_NI, self._scale_I)
@@ -99,7 +103,13 @@ class AfterGeluInt8Linear(PerPieceInt8Linear):
         return torch.full_like(origin_I, _LOWEST_GELU), step_I
 
     def steps(self, scaled_NI: Tensor) -> Tensor:
-        return scaled_NI.amax(1, keepdim=True) / 253
+        return _largest(scaled_NI) / 253
+
+
+def _largest(positive_NI: Tensor) -> Tensor:
+    # Positive floats sort as their bits do, and integers compare seven times faster.
+    bits = torch.int16 if positive_NI.itemsize == 2 else torch.int32
+    return positive_NI.view(bits).amax(1, keepdim=True).view(positive_NI.dtype)
 
 
 _KINDS = {

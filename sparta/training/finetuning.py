@@ -102,7 +102,8 @@ def _train(
     best = trainer.train()
     network, dev = task.model, supervision.dev
     network.eval()
-    predicted, _ = task.predict_dev()
+    best_is_last = best["step"] == best["steps"]
+    predicted = task.last_predictions if best_is_last else task.predict_dev()[0]
     if network.description.tags and not any(document.spans for document in predicted):
         network.description = replace(network.description, predicts_only_o=True)
         say("This model predicts only O on the dev set, so its F1 is 0. Train it for longer.")

@@ -42,6 +42,7 @@ class Labelling:
         self._epochs = Epochs(train, network, settings)
         examples = self._epochs(0)
         self._class_weights = {level: self._balance(examples, level) for level in LEVELS[1:]}
+        self.last_predictions: list[Document] = []
         self._decode = Decoder(network.description.tags, network.description.gated)
 
     def _balance(self, examples: list[Example], level: str) -> np.ndarray:
@@ -105,6 +106,7 @@ class Labelling:
 
     def evaluate(self) -> dict[str, float]:
         predicted, probabilities = self.predict_dev()
+        self.last_predictions = predicted
         scores = scores_by_level(self.dev, predicted)
         main = next(iter(scores))
         others = {f"dev_{level}_f1": scores[level]["f1"] for level in scores if level != main}

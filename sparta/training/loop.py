@@ -12,7 +12,12 @@ from torch import Tensor
 
 from sparta.errors import InputError
 from sparta.inputs.batches import share_out, within_budget
-from sparta.models.hardware import default_piece_budget, reproducible, reuse_freed_memory
+from sparta.models.hardware import (
+    default_piece_budget,
+    release_freed_memory,
+    reproducible,
+    reuse_freed_memory,
+)
 from sparta.progress import progress_bar, say
 from sparta.training.metrics import MetricsLog
 from sparta.training.processes import Processes
@@ -105,6 +110,7 @@ class Trainer:
         weights = self.weights
         for spent in (self.best_weights, weights.averages, weights.means, weights.squares):
             spent.clear()  # Saving the model needs room for the whole embedding table.
+        release_freed_memory()
         return position.best | {"steps": position.step}
 
     def _is_done(self) -> bool:

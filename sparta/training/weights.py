@@ -9,7 +9,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from sparta.models.hardware import compute_dtype
+from sparta.models.hardware import compute_dtype, has_onednn
+from sparta.models.linear import Linear
 from sparta.models.masked import TiedTable
 from sparta.training.processes import Processes
 from sparta.training.settings import Settings
@@ -27,7 +28,6 @@ class Weights:
         model.to(processes.device)
         self.masters = self._take_masters(compute_dtype(processes.device, settings.precision))
         self.parameters: dict[str, nn.Parameter] = dict(model.named_parameters())
-        self._working = self._working_copies()
         sizes = [master.numel() for master in self.masters.values()]
         self.gradient = torch.zeros(sum(sizes), device=processes.device)
         self._gradients = {}
@@ -36,12 +36,21 @@ class Weights:
         ):
             self._gradients[name] = part.view_as(master)
         self._all_gradients = dict(self._gradients)
-        # A tied table adds to the buffer by itself, so there is nothing of it to collect.
-        self._lent = []
+        # These modules add to the buffer by themselves, so there is nothing of them to collect.
+        self._lent, self._packed = [], []
+        packs = has_onednn(processes.device) and not processes.shards
         for name, module in model.named_modules():
             if isinstance(module, TiedTable):
                 module.gradient = self._gradients.pop(f"{name}.rows")
-                self._lent.append(module.gradient)
+            elif packs and isinstance(module, Linear):
+                module.gradient = self._gradients.pop(f"{name}.weight")
+                module.weight.data = self.masters[f"{name}.weight"]
+                self._packed.append(module)
+            else:
+                continue
+            self._lent.append(module.gradient)
+        self._working = self._working_copies()
+        self.refresh()
         self._collected = False
         self.learning_rate = settings.learning_rate
         if settings.rate_by_width:
@@ -132,6 +141,8 @@ class Weights:
 
     def refresh(self) -> None:
         _copy(self._working, {name: self.masters[name] for name in self._working})
+        for linear in self._packed:
+            linear.pack()
 
     def copy(self, into: dict[str, Tensor] | None = None) -> dict[str, Tensor]:
         if not into:
