@@ -27,7 +27,8 @@ demo: install
 	$(SPARTA) score $(SAMPLE)/english/subtask4-Token/gold.txt submissions/demo/subtask4-en.zip
 	$(SPARTA) score $(SAMPLE)/spanish/subtask4-Token/gold.txt submissions/demo/subtask4-es.zip
 	$(SPARTA) score $(SAMPLE)/portuguese/subtask4-Token/gold.txt submissions/demo/subtask4-pr.zip
-	$(SPARTA) extract $(SAMPLE)/articles --model runs/demo --out runs/demo/extracted
+	test -f runs/demo/extracted/report.html || \
+		$(SPARTA) extract $(SAMPLE)/articles --model runs/demo --out runs/demo/extracted
 
 test: $(VENV)/dev-installed
 	$(BIN)/pytest -q --numprocesses 2

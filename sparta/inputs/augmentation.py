@@ -49,9 +49,8 @@ class SpanSwapper:
         for document in documents:
             for sentence in document.sentences:
                 for label, run in runs_of(sentence.tags or ()):
-                    self._wordings[document.lang, label].append(
-                        sentence.words[run.start : run.stop]
-                    )
+                    wording = sentence.words[run.start : run.stop]
+                    self._wordings[document.lang, label].append(wording)
 
     def __call__(self, document: Document, share: float, random: Random) -> Document:
         sentences = []

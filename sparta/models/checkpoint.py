@@ -91,6 +91,7 @@ class Checkpoint:
 
     @cached_property
     def tokenizer(self) -> PieceTokenizer:
+        backend: Tokenizer | None = None
         if (self.folder / "tokenizer.json").is_file():
             backend = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
         elif any((self.folder / name).is_file() for name in _TOKENIZER_FILES[4:]):
@@ -98,8 +99,6 @@ class Checkpoint:
 
             converted = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False)
             backend = getattr(converted, "backend_tokenizer", None)
-        else:
-            backend = None
         if backend is None:
             raise InputError(f"{self.name} has no fast tokenizer. Save one into that folder.")
         backend.no_padding()

@@ -28,7 +28,7 @@ class BiGru(nn.Module):
         ends = np.cumsum(sizes)
         time = np.arange(ends[-1]) - np.repeat(ends - sizes, sizes)
         order, alive = np.lexsort((-np.repeat(sizes, sizes), time)), np.bincount(time)
-        inputs = inputs.to(self.gru.weight_ih_l0.dtype)
+        inputs = inputs.to(next(self.parameters()).dtype)
         if inputs.is_cuda:
             packed = PackedSequence(_rows(inputs, order), torch.from_numpy(alive))
             states = _rows(self.gru(packed)[0].data, np.argsort(order))
@@ -44,7 +44,7 @@ class BiGru(nn.Module):
             weights: Any = self.gru.all_weights[2 * layer : 2 * layer + 2]
             from_inputs, recurrent, input_biases, recurrent_biases = zip(*weights, strict=True)
             gates = map(F.linear, (_rows(states, o) for o in orders), from_inputs, input_biases)
-            stacked = map(torch.stack, (list(gates), recurrent, recurrent_biases))
+            stacked = [torch.stack([*pair]) for pair in (gates, recurrent, recurrent_biases)]
             both_2NH = _Recurrence.apply(*stacked, alive)
             states = torch.cat(list(map(_rows, both_2NH, map(np.argsort, orders))), dim=1)
         return states

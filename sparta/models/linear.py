@@ -41,13 +41,17 @@ class PackedLinear(nn.Module):
         return _product(inputs, self._weight, self._bias, self._gelu)
 
 
+def fused_activation(gelu: bool) -> tuple[str, list[float], str]:
+    """How oneDNN's kernels are told to apply the exact GELU, or nothing."""
+    return ("gelu", [], "none") if gelu else ("none", [], "")
+
+
 def _packed(weight: Tensor) -> Tensor:
     return torch.ops.mkldnn._reorder_linear_weight(weight, 1024)
 
 
 def _product(inputs: Tensor, weight: Tensor, bias: Tensor | None, gelu: bool = False) -> Tensor:
-    fused = ("gelu", [], "none") if gelu else ("none", [], "")
-    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, *fused)
+    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, *fused_activation(gelu))
 
 
 def _matmul(left: Tensor, right: Tensor) -> Tensor:

@@ -192,6 +192,6 @@ def load_masked_model(checkpoint: Checkpoint, dropout: float | None = None) -> A
         raise InputError(f"The tokenizer of {checkpoint.name} has no mask piece to pre-train with.")
     if can_run_flat(checkpoint.config) and checkpoint.config.get("tie_word_embeddings", True):
         return FlatMaskedModel(checkpoint, dropout)
-    from sparta.pretraining.stock import StockMaskedModel
+    from sparta.pretraining.padded import StockMaskedModel
 
     return StockMaskedModel(checkpoint, dropout)

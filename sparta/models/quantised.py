@@ -17,7 +17,7 @@ from sparta.formats.layout import find_data, sample_dir
 from sparta.formats.reading import stream
 from sparta.models.flat import FlatEncoder
 from sparta.models.hardware import compute_dtype, has_onednn
-from sparta.models.linear import Linear
+from sparta.models.linear import Linear, fused_activation
 from sparta.models.network import Network
 from sparta.progress import say
 
@@ -69,10 +69,9 @@ class Int8Linear(nn.Module):
             bytes_NI = scaled_NI.round_().char().view(torch.uint8).bitwise_xor_(self.zero)
         else:
             bytes_NI = scaled_NI.round_().short().byte()
-        fused = ("gelu", [], "none") if self._gelu else ("none", [], "")
         return torch.ops.onednn.qlinear_pointwise(
             bytes_NI, 1.0, self.zero, self._weight, self._steps_O, self._zeros_O,
-            bias_O, 1.0, 0, scaled_NI.dtype, *fused,
+            bias_O, 1.0, 0, scaled_NI.dtype, *fused_activation(self._gelu),
         )  # fmt: skip
 
 

@@ -20,7 +20,14 @@ from sparta.storage import atomic_path, remove, write_text
 from sparta.training.loop import Trainer
 from sparta.training.metrics import require_tracker
 from sparta.training.processes import Processes
-from sparta.training.runs import Run, open_run, require_space, run_to_resume, settings_for
+from sparta.training.runs import (
+    Run,
+    open_run,
+    require_space,
+    run_to_resume,
+    settings_for,
+    starting_model,
+)
 from sparta.training.sources import Paths, paths_of
 
 KIND = "pretrain"
@@ -42,6 +49,8 @@ def pretrain(
     processes = Processes()
     resumed = processes.on_first(lambda: run_to_resume(KIND, out, resume))
     settings = settings_for(KIND, resumed, recipe, options)
+    if not resumed:
+        settings = replace(settings, model=starting_model(settings.model, KIND))
     require_tracker(settings)
     encoding = encoding or (resumed.record["encoding"] if resumed else "utf-8")
     files = _find_files(corpus, dev, resumed)

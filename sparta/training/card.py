@@ -8,11 +8,13 @@ from sparta.training.runs import Run
 
 def model_card(run: Run, description: Description, result: dict) -> str:
     settings, files = run.record["settings"], run.record["data"]["train"]
+    start = Path(settings["model"])
+    start = Path(start.name) if start.is_absolute() else start  # A card may be published.
     plain = description.tags and description.architecture == "windows"
     lines = [
         f"# {run.folder.name}",
         "",
-        f"`{settings['model']}` fine-tuned with sparta {run.record['versions']['sparta']} for "
+        f"`{start}` fine-tuned with sparta {run.record['versions']['sparta']} for "
         f"subtask {' and '.join(map(str, sorted(description.subtasks)))} of the CASE shared task.",
         "",
         f"- Dev F1: {result['dev_f1']:.2f} after epoch {result['best_epoch']} of "

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from sparta.errors import InputError
+from sparta.formats.reading import subtask_of
 from sparta.models.checkpoint import open_checkpoint
 from sparta.models.network import Network
 from sparta.progress import say
@@ -18,7 +19,14 @@ from sparta.training.labelling import Labelling
 from sparta.training.loop import Trainer
 from sparta.training.metrics import require_tracker
 from sparta.training.processes import Processes
-from sparta.training.runs import Run, open_run, require_space, run_to_resume, settings_for
+from sparta.training.runs import (
+    Run,
+    open_run,
+    require_space,
+    run_to_resume,
+    settings_for,
+    starting_model,
+)
 from sparta.training.settings import Settings
 from sparta.training.sources import Paths, Sources, check_sources, find_sources, paths_of
 from sparta.training.supervision import Supervision, gather_supervision
@@ -53,6 +61,10 @@ def finetune(
         )
     else:
         sources = find_sources(settings, data, train, dev, test, encoding)
+        if not (recipe or resumed) and 4 not in {subtask_of(f, encoding) for f in sources.train}:
+            settings = settings_for(kind, None, "classifier", options)
+    if not resumed:
+        settings = replace(settings, model=starting_model(settings.model, kind))
 
     def record() -> Run:
         files = {"train": sources.train, "dev": sources.dev, "test": sources.test}
@@ -104,7 +116,11 @@ def _train(
     network.eval()
     best_is_last = best["step"] == best["steps"]
     predicted = task.last_predictions if best_is_last else task.predict_dev()[0]
-    if network.description.tags and not any(document.spans for document in predicted):
+    if (
+        any(d.spans for d in dev)
+        and network.description.tags
+        and not any(d.spans for d in predicted)
+    ):
         network.description = replace(network.description, predicts_only_o=True)
         say("This model predicts only O on the dev set, so its F1 is 0. Train it for longer.")
     result = summarise(dev, predicted) | {

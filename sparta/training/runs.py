@@ -97,7 +97,8 @@ def all_runs(*kinds: str) -> list[Run]:
 
 def newest_run(subtask: int, sample: bool = True, labels: Sequence[str] = ()) -> Path:
     """The newest finished run with a head for this subtask. One with these labels comes first."""
-    fitting, passed_over = [], []
+    fitting: list[Path] = []
+    passed_over = []
     for run in all_runs("finetune", "average"):
         description = run.is_finished and read_description(run.folder / "model")
         if run.is_finished and not description and not fitting:
@@ -129,10 +130,11 @@ def starting_model(name: str, kind: str) -> str:
                 f"No finished {' or '.join(kinds)} run is under {RUNS}/ to start from."
             )
         name = str(earlier[0])
-    elif earlier and kind == "finetune" and not Path(name).exists():
+    elif earlier and kind == "finetune" and not Path(name).resolve().is_relative_to(RUNS.resolve()):
         say(f"{earlier[0]} is there too: add `--model latest` to start from it.")
     say(f"Starting from {name}.")
-    return name
+    # A run may be resumed from another working folder.
+    return str(Path(name).absolute()) if Path(name).exists() else name
 
 
 def run_to_resume(kind: str, out: str | Path | None, resume: bool) -> Run | None:
@@ -167,8 +169,7 @@ def settings_for(
 ) -> Settings:
     """A new run's settings, or a resumed run's own once the options are found to agree."""
     if run is None:
-        settings = resolve(recipe or ("default" if kind == "finetune" else kind), options)
-        return settings_from(asdict(settings) | {"model": starting_model(settings.model, kind)})
+        return resolve(recipe or ("default" if kind == "finetune" else kind), options)
     stored = settings_from(run.record["settings"])
     asked = resolve(recipe, options) if recipe else settings_from(asdict(stored) | given(options))
     machine = {name: options[name] for name in _MACHINE_SETTINGS if name in given(options)}

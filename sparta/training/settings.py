@@ -159,7 +159,7 @@ def require_known(names: Iterable[str]) -> None:
 
 def settings_from(values: Mapping[str, Any]) -> Settings:
     require_known(values)
-    plain = {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
+    plain: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
     if isinstance(plain.get("model"), Path):
         plain["model"] = str(plain["model"])
     return Settings(**plain)
