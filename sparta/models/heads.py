@@ -66,7 +66,6 @@ class WindowHeads(nn.Module):
             # wherever it stands, and length alone does not raise the score.
             evidence_S = self.documents(means_SW)[:, 0]
             document, count = group_of(document_lengths, device), len(document_lengths)
-            weights_S = evidence_S.clamp(-60, 60).exp()
-            total_D = _sums(weights_S, document, count)
-            documents_D = _sums(weights_S * evidence_S, document, count) / total_D
+            total_D = _sums(evidence_S.clamp(-60, 60).exp(), document, count)
+            documents_D = (total_D / to_device(np.array(document_lengths), device)).log()
         return Logits(words_NT, sentences_S, documents_D)

@@ -1,5 +1,6 @@
 """Labelled documents to training examples."""
 
+import math
 from dataclasses import dataclass
 from random import Random
 
@@ -10,6 +11,7 @@ from sparta.inputs.augmentation import SpanSwapper, masked, new_orders, shuffled
 from sparta.inputs.windows import Passage
 from sparta.models.network import Network
 from sparta.training.settings import Settings
+from sparta.training.splits import class_of
 
 UNKNOWN = -1
 
@@ -74,6 +76,8 @@ class Epochs:
             documents = documents + [
                 copy for d in movable for copy in new_orders(d, settings.reorder, random)
             ]
+        if settings.balance_classes and not network.description.tags:
+            documents = _with_rare_class_repeated(documents)
         varies = settings.fresh_order or settings.swap_spans or settings.mask_words
         self._varied = [d for d in documents if varies and d.is_tagged]
         fixed = [d for d in documents if not (varies and d.is_tagged)]
@@ -94,6 +98,16 @@ class Epochs:
         if settings.swap_spans:
             document = self._swap(document, settings.swap_spans, random)
         return masked(document, settings.mask_words, random) if settings.mask_words else document
+
+
+def _with_rare_class_repeated(documents: list[Document]) -> list[Document]:
+    """Closes half of the gap between the classes, on a log scale; loss weights close the rest.
+
+    Weights alone fail: gradient clipping undoes them in the few steps that hold a rare example.
+    """
+    classes = ([d for d in documents if class_of(d) == label] for label in (0, 1))
+    rare, common = sorted(classes, key=len)
+    return documents + rare * (round(math.sqrt(len(common) / max(1, len(rare)))) - 1)
 
 
 def _has_spans(document: Document) -> bool:

@@ -42,8 +42,18 @@ class Labelling:
         self._epochs = Epochs(train, network, settings)
         examples = self._epochs(0)
         self._class_weights = {level: self._balance(examples, level) for level in LEVELS[1:]}
+        if settings.prior_bias and settings.loss == "cross-entropy":
+            self._start_at_priors(examples)
         self.last_predictions: list[Document] = []
         self._decode = Decoder(network.description.tags, network.description.gated)
+
+    def _start_at_priors(self, examples: list[Example]) -> None:
+        """Start the tagger at the tags' frequencies. Otherwise its first steps teach the encoder
+        that every word is O, and where spans are rare it takes many epochs to recover."""
+        if isinstance(head := self.model.heads.words, torch.nn.Linear):
+            tags = np.concatenate([example.words for example in examples])
+            counts = np.bincount(tags[tags != UNKNOWN], minlength=head.out_features) + 1
+            head.bias.data.copy_(torch.from_numpy(np.log(counts / counts.sum())))
 
     def _balance(self, examples: list[Example], level: str) -> np.ndarray:
         """Weights that give both classes the same total, so that 10% positives are learnt."""

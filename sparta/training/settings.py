@@ -35,6 +35,7 @@ class Settings:
     consistency: float = 0.0
     sentence_loss: bool | None = None
     document_loss: bool | None = None
+    prior_bias: bool = False
     balance_classes: bool = True
     mask_share: float = 0.15
 

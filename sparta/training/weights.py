@@ -30,20 +30,17 @@ class Weights:
         self.parameters: dict[str, nn.Parameter] = dict(model.named_parameters())
         sizes = [master.numel() for master in self.masters.values()]
         self.gradient = torch.zeros(sum(sizes), device=processes.device)
-        self._gradients = {}
-        for (name, master), part in zip(
-            self.masters.items(), self.gradient.split(sizes), strict=True
-        ):
-            self._gradients[name] = part.view_as(master)
-        self._all_gradients = dict(self._gradients)
+        parts = zip(self.masters.items(), self.gradient.split(sizes), strict=True)
+        self.gradients = {name: part.view_as(master) for (name, master), part in parts}
+        self._collected_parts = dict(self.gradients)
         # These modules add to the buffer by themselves, so there is nothing of them to collect.
         self._lent, self._packed = [], []
         packs = has_onednn(processes.device) and not processes.shards
         for name, module in model.named_modules():
             if isinstance(module, TiedTable):
-                module.gradient = self._gradients.pop(f"{name}.rows")
+                module.gradient = self._collected_parts.pop(f"{name}.rows")
             elif packs and isinstance(module, Linear):
-                module.gradient = self._gradients.pop(f"{name}.weight")
+                module.gradient = self._collected_parts.pop(f"{name}.weight")
                 module.weight.data = self.masters[f"{name}.weight"]
                 self._packed.append(module)
             else:
@@ -100,11 +97,11 @@ class Weights:
         fresh = self._fresh_gradients()
         if self._collected:
             for name, gradient in fresh.items():
-                self._gradients[name].add_(gradient)
+                self._collected_parts[name].add_(gradient)
         else:
-            _copy(self._gradients, fresh)
-            for name in self._gradients.keys() - fresh.keys():
-                self._gradients[name].zero_()
+            _copy(self._collected_parts, fresh)
+            for name in self._collected_parts.keys() - fresh.keys():
+                self._collected_parts[name].zero_()
         for parameter in self.parameters.values():
             parameter.grad = None
         self._collected = True
@@ -122,7 +119,7 @@ class Weights:
         # The kernel divides by this as it reads, which clips without a pass of its own.
         excess = (norm / self.settings.clip).clamp(min=1)
         self.steps += 1
-        parts = (self.masters, self._all_gradients, self.means, self.squares)
+        parts = (self.masters, self.gradients, self.means, self.squares)
         for (rate, decay), names in self._groups.items():
             masters, gradients, means, squares = ([part[n] for n in names] for part in parts)
             # torch.optim.AdamW(fused=True) calls this too, after seconds of importing the compiler.

@@ -49,7 +49,7 @@ def assert_equals_transformers(folder, tmp_path, device, precision):
     model, weights = prepared(folder, device, precision)
     loss = accumulate(model, weights)
     # Saving the gradients as if they were weights puts them under transformers' names.
-    weights.load({name: master.grad for name, master in weights.masters.items()})
+    weights.load(weights.gradients)
     with weights.in_float32():
         model.save(tmp_path / "gradients")
     ours, report = AutoModelForMaskedLM.from_pretrained(
