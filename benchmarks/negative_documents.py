@@ -1,6 +1,6 @@
 """The two effects of "Negative documents are positive", on a corpus with span-free documents.
 
-python benchmarks/negative_documents.py TRAIN.txt DEV.txt [--seeds 1 2 3] [--paper-size]
+python benchmarks/negative_documents.py TRAIN.txt DEV.txt [--seeds 1 2 3] [--small]
 """
 
 import argparse
@@ -39,10 +39,10 @@ if __name__ == "__main__":
     parser.add_argument("train", type=Path)
     parser.add_argument("dev", type=Path)
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
-    parser.add_argument("--paper-size", action="store_true", help="the paper's GRUs and schedule")
+    parser.add_argument("--small", action="store_true", help="a size that a CPU can train")
     given = parser.parse_args()
     shared = {"model": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"}
-    shared |= {"recipe": "multitask", "dev": given.dev} | ({} if given.paper_size else SMALL)
+    shared |= {"recipe": "multitask", "dev": given.dev} | (SMALL if given.small else {})
     for seed in given.seeds:
         for name, row in ROWS.items():
             with tempfile.TemporaryDirectory() as folder:

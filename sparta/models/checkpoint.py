@@ -31,6 +31,7 @@ _TOKENIZER_FILES = (
     "spm.model",
     "spiece.model",
 )
+_SENTENCE_CONFIG = "sentence_bert_config.json"
 # These number their positions from one past the padding id.
 _OFFSET_POSITIONS = frozenset(
     [
@@ -82,12 +83,16 @@ class Checkpoint:
     def max_length(self) -> int:
         return self.config.get("max_position_embeddings", 512) - self.first_position
 
-    def window_length(self, wanted: int | None) -> int:
+    def window_length(self, wanted: int | None, native: bool = False) -> int:
+        """With `native`, the default is no longer than a sentence encoder was trained on."""
         if wanted is not None and wanted > self.max_length:
             raise InputError(
                 f"max_length is {wanted}, but {self.name} reads at most {self.max_length} pieces."
             )
-        return wanted or min(512, self.max_length)
+        usual = 512
+        if native and (self.folder / _SENTENCE_CONFIG).is_file():
+            usual = self.read_json(_SENTENCE_CONFIG).get("max_seq_length") or usual
+        return wanted or min(512, usual, self.max_length)
 
     @cached_property
     def tokenizer(self) -> PieceTokenizer:
@@ -127,7 +132,7 @@ class Checkpoint:
         kept = {key: value for key, value in self.config.items() if key not in outdated}
         write_json(folder / "config.json", kept | {"dtype": "float32"} | dict(config))
         write_tensors(folder / "model.safetensors", weights)
-        for name in _TOKENIZER_FILES[1:]:
+        for name in (*_TOKENIZER_FILES[1:], _SENTENCE_CONFIG):
             if (self.folder / name).is_file():
                 shutil.copyfile(self.folder / name, folder / name)
         backend = self.tokenizer.backend
@@ -178,7 +183,7 @@ def _download(name: str) -> Path:
             super().__init__(*arguments, **options | {"delay": 2})
 
     wanted = ["config.json", "model*.safetensors", "model.safetensors.index.json"]
-    wanted += ["sparta.json", "heads.safetensors", *_TOKENIZER_FILES]
+    wanted += ["sparta.json", "heads.safetensors", _SENTENCE_CONFIG, *_TOKENIZER_FILES]
     try:
         return Path(snapshot_download(name, allow_patterns=wanted, tqdm_class=LateBar))
     except (OSError, ValueError) as problem:

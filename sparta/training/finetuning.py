@@ -87,7 +87,9 @@ def finetune(
 
     checkpoint = open_checkpoint(settings.model)
     torch.manual_seed(settings.seed)
-    network = Network(checkpoint, supervision.description, settings.dropout)
+    length = checkpoint.window_length(settings.max_length, settings.native_length)
+    description = replace(supervision.description, max_length=length)
+    network = Network(checkpoint, description, settings.dropout)
     task = Labelling(network, supervision.train, supervision.dev, settings, processes)
     # A state holds up to five numbers a weight, and the old one stays until the new one is whole.
     state_bytes = 20 * sum(parameter.numel() for parameter in network.parameters())

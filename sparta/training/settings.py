@@ -24,6 +24,7 @@ class Settings:
     architecture: Literal["windows", "multitask"] = "windows"
     context: Literal["document", "sentence"] = "document"
     max_length: int | None = None
+    native_length: bool = False
     dropout: float | None = None
     gru_size: int = 512
     gru_layers: int = 2

@@ -124,7 +124,6 @@ def gather_supervision(sources: Sources, settings: Settings, encoding: str) -> S
         documents=heads[1],
         architecture=settings.architecture,
         single_sentences=settings.context == "sentence" or settings.architecture == "multitask",
-        max_length=settings.max_length,
         gru_size=settings.gru_size,
         gru_layers=settings.gru_layers,
         gated=gated,
