@@ -1,12 +1,11 @@
 """New training documents from old ones."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections import Counter
 from dataclasses import replace
 from random import Random
 
-from sparta.document import Document, runs_of, tags_of
+from sparta.document import Document
 from sparta.inputs.pieces import MASKED
 
 
@@ -39,33 +38,3 @@ def masked(document: Document, share: float, random: Random) -> Document:
         for s in document.sentences
     )
     return replace(document, sentences=sentences)
-
-
-class SpanSwapper:
-    """Replaces spans with others of their label and language."""
-
-    def __init__(self, documents: Iterable[Document]) -> None:
-        self._wordings = defaultdict(list)
-        for document in documents:
-            for sentence in document.sentences:
-                for label, run in runs_of(sentence.tags or ()):
-                    wording = sentence.words[run.start : run.stop]
-                    self._wordings[document.lang, label].append(wording)
-
-    def __call__(self, document: Document, share: float, random: Random) -> Document:
-        sentences = []
-        for sentence in document.sentences:
-            words: list[str] = []
-            runs, done = [], 0
-            for label, run in runs_of(sentence.tags or ()):
-                words += sentence.words[done : run.start]
-                wording = sentence.words[run.start : run.stop]
-                if random.random() < share:
-                    wording = random.choice(self._wordings[document.lang, label])
-                runs.append((label, range(len(words), len(words) + len(wording))))
-                words += wording
-                done = run.stop
-            words += sentence.words[done:]
-            tags = tuple(tags_of(runs, len(words)))
-            sentences.append(replace(sentence, words=tuple(words), tags=tags, offsets=None))
-        return replace(document, sentences=tuple(sentences))

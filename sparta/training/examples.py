@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 from sparta.document import Document, runs_of, tags_of
-from sparta.inputs.augmentation import SpanSwapper, masked, new_orders, shuffled
+from sparta.inputs.augmentation import masked, new_orders, shuffled
 from sparta.inputs.windows import Passage
 from sparta.models.network import Network
 from sparta.training.settings import Settings
@@ -68,7 +68,6 @@ class Epochs:
 
     def __init__(self, documents: list[Document], network: Network, settings: Settings) -> None:
         self._network, self._settings = network, settings
-        self._swap = SpanSwapper(documents)
         random = Random(f"{settings.seed} orders")
         # Read one at a time by a plain tagger, sentences look the same in any order.
         if not (_learns_by_window(network) and network.description.single_sentences):
@@ -78,7 +77,7 @@ class Epochs:
             ]
         if settings.balance_classes and not network.description.tags:
             documents = _with_rare_class_repeated(documents)
-        varies = settings.fresh_order or settings.swap_spans or settings.mask_words
+        varies = settings.fresh_order or settings.mask_words
         self._varied = [d for d in documents if varies and d.is_tagged]
         fixed = [d for d in documents if not (varies and d.is_tagged)]
         self._fixed = [example for d in fixed for example in examples_of(d, network)]
@@ -95,8 +94,6 @@ class Epochs:
         settings = self._settings
         if settings.fresh_order:
             document = shuffled(document, random)
-        if settings.swap_spans:
-            document = self._swap(document, settings.swap_spans, random)
         return masked(document, settings.mask_words, random) if settings.mask_words else document
 
 

@@ -68,7 +68,6 @@ class Settings:
     reorder: int = 3
     fresh_order: bool = False
     mask_words: float = 0.0
-    swap_spans: float = 0.0
     span_share: float = 1.0
     span_count: int | None = None
     rest: Literal["drop", "coarse"] = "drop"
@@ -115,7 +114,7 @@ _RANGES: tuple[tuple[str, str, Any], ...] = (
         lambda value: value >= 0,
     ),
     (
-        "dropout beta1 beta2 warmup average mask_words swap_spans",
+        "dropout beta1 beta2 warmup average mask_words",
         "from 0 to below 1",
         lambda value: 0 <= value < 1,
     ),

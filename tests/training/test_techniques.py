@@ -1,0 +1,77 @@
+"""The settings by which the default recipe differs from the paper's."""
+
+import json
+import shutil
+
+import pytest
+import torch
+
+from sparta.models.description import read_description
+from tests.corpus_for_tests import REPORTS
+from tests.trainers import gradient_of, trainer_for
+
+
+def test_layers_and_the_head_get_their_own_rates(tiny_encoder, tmp_path):
+    rates = {"learning_rate": 1e-4, "layer_decay": 0.5, "head_learning_rate": 1e-2}
+    trainer = trainer_for(tiny_encoder, tmp_path, REPORTS, rate_by_width=True, **rates)
+    before = trainer.weights.copy()
+    trainer.take_step(trainer.task.steps(0)[0], 1.0)
+    # Adam's first step moves a weight by its rate.
+    names = ["heads.words.bias", *(f"encoder.layers.{n}.mix.bias" for n in (1, 0))]
+    moved = [float((trainer.weights.masters[n] - before[n]).abs().max()) for n in names]
+    assert moved == pytest.approx([1e-2, 16e-4, 8e-4], rel=0.01)
+
+
+def test_the_running_average_is_scored_and_training_goes_on_from_the_last_weights(
+    tiny_encoder, tmp_path
+):
+    trainer = trainer_for(tiny_encoder, tmp_path, REPORTS, learning_rate=0.01, average=0.75)
+    bias, seen = trainer.task.model.heads.words.bias, []
+    for _ in range(2):
+        trainer.take_step(trainer.task.steps(0)[0], 1.0)
+        seen.append(bias.detach().clone())
+    with trainer.weights.averaged():
+        torch.testing.assert_close(bias.detach(), torch.lerp(*seen, 1 / 1.5))
+    assert torch.equal(bias, seen[1])
+
+
+def test_the_tagger_starts_at_the_tags_frequencies(tiny_encoder, tmp_path):
+    model = trainer_for(tiny_encoder, tmp_path, REPORTS, prior_bias=True).task.model
+    tags = [tag for d in REPORTS for sentence in d.sentences for tag in sentence.tags]
+    assert model.heads.words.bias.exp()[0].item() == pytest.approx(
+        (tags.count("O") + 1) / (len(tags) + 7)
+    )
+
+
+def test_consistency_costs_nothing_unless_dropout_makes_the_passes_differ(tiny_encoder, tmp_path):
+    plain, doubled = (
+        gradient_of(trainer_for(tiny_encoder, tmp_path, REPORTS, consistency=weight))
+        for weight in (0, 4)
+    )
+    torch.testing.assert_close(plain, doubled, atol=1e-5, rtol=1e-3)
+    trainers = (
+        trainer_for(tiny_encoder, tmp_path, REPORTS, consistency=weight, dropout=0.3)
+        for weight in (1, 4)
+    )
+    light, heavy = (trainer.accumulate(trainer.task.steps(0)[0]) for trainer in trainers)
+    assert heavy > light
+
+
+def test_orders_are_fresh_each_epoch_and_the_same_on_every_call(tiny_encoder, tmp_path):
+    task = trainer_for(tiny_encoder, tmp_path, REPORTS, fresh_order=True).task
+
+    def windows(epoch):
+        return sorted(example.passage.windows[0].tolist() for example in task.steps(epoch)[0])
+
+    assert windows(0) == windows(0) != windows(1)
+    assert len(windows(1)) == len(REPORTS)
+
+
+@pytest.mark.parametrize(("recipe", "length"), [("default", 128), ("paper", 512)])
+def test_a_sentence_encoder_keeps_its_own_length(
+    train_tiny, tiny_encoder, tmp_path, recipe, length
+):
+    model = shutil.copytree(tiny_encoder, tmp_path / "model")
+    (model / "sentence_bert_config.json").write_text(json.dumps({"max_seq_length": 128}))
+    run = train_tiny(model=model, recipe=recipe, max_steps=1)
+    assert read_description(run / "model").max_length == length
