@@ -18,8 +18,8 @@ class Probabilities:
 
 
 class Decoder:
-    def __init__(self, tags: Sequence[str], gated: bool = False) -> None:
-        self.tags, self.gated = tuple(tags), gated
+    def __init__(self, tags: Sequence[str], gated: bool = False, threshold: float = 0.5) -> None:
+        self.tags, self.gated, self.threshold = tuple(tags), gated, threshold
         self._opens = np.array([tag[0] != "I" for tag in tags], dtype=bool)
         self._follows = np.array(
             [[after[0] != "I" or after[2:] == tag[2:] for after in tags] for tag in tags],
@@ -57,7 +57,7 @@ class Decoder:
     def __call__(self, document: Document, probabilities: Probabilities) -> Document:
         """The document with the model's labels in place of any that it had."""
         probability = None if probabilities.document is None else float(probabilities.document)
-        label = _label(probability)
+        label = _label(probability, self.threshold)
         lengths = [len(sentence.words) for sentence in document.sentences]
         tags = confidences = None
         if (words_NT := probabilities.words) is not None and lengths:
@@ -86,5 +86,5 @@ class Decoder:
         return replace(document, sentences=tuple(sentences), label=label, probability=probability)
 
 
-def _label(probability: float | None) -> int | None:
-    return None if probability is None else int(probability >= 0.5)
+def _label(probability: float | None, threshold: float = 0.5) -> int | None:
+    return None if probability is None else int(probability >= threshold)

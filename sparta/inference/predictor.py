@@ -46,7 +46,8 @@ class Predictor:
                     f"{', '.join(first.labels)} and {name} has {', '.join(description.labels)}."
                 )
         self._gated = any(description.gated for description in self.descriptions)
-        self._decode = Decoder(first.tags, self._gated)
+        thresholds = [d.document_threshold for d in self.descriptions if d.documents] or [0.5]
+        self._decode = Decoder(first.tags, self._gated, sum(thresholds) / len(thresholds))
         self._fast, self._force, self._precision = fast, force, precision
         self._device = best_device()
         self._loaded: Network | None = None

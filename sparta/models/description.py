@@ -23,6 +23,7 @@ class Description:
     gru_layers: int = 2
     gated: bool = False
     """Whether a document that the model finds negative gets no spans."""
+    document_threshold: float = 0.5
     trained_on_sample: bool = False
     predicts_only_o: bool = False
 

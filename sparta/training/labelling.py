@@ -45,7 +45,8 @@ class Labelling:
         if settings.prior_bias and settings.loss == "cross-entropy":
             self._start_at_priors(examples)
         self.last_predictions: list[Document] = []
-        self._decode = Decoder(network.description.tags, network.description.gated)
+        description = network.description
+        self._decode = Decoder(description.tags, description.gated, description.document_threshold)
 
     def _start_at_priors(self, examples: list[Example]) -> None:
         """Start the tagger at the tags' frequencies. Otherwise its first steps teach the encoder

@@ -38,6 +38,7 @@ class Settings:
     document_loss: bool | None = None
     prior_bias: bool = False
     balance_classes: bool = True
+    document_threshold: float = 0.5
     mask_share: float = 0.15
 
     # Optimiser
@@ -118,7 +119,7 @@ _RANGES: tuple[tuple[str, str, Any], ...] = (
         "from 0 to below 1",
         lambda value: 0 <= value < 1,
     ),
-    ("dev_share mask_share", "between 0 and 1", lambda value: 0 < value < 1),
+    ("dev_share mask_share document_threshold", "between 0 and 1", lambda value: 0 < value < 1),
     ("span_share coarse_share layer_decay", "above 0, at most 1", lambda value: 0 < value <= 1),
     ("max_length", "at least 8", lambda value: value >= 8),
     ("folds", "at least 2", lambda value: value >= 2),

@@ -127,6 +127,7 @@ def gather_supervision(sources: Sources, settings: Settings, encoding: str) -> S
         gru_size=settings.gru_size,
         gru_layers=settings.gru_layers,
         gated=gated,
+        document_threshold=settings.document_threshold,
         trained_on_sample=sources.is_sample,
     )
     return Supervision(

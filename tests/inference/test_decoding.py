@@ -1,10 +1,12 @@
 from itertools import pairwise, product
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sparta.inference.decoding import Decoder
+from sparta.inference.decoding import Decoder, Probabilities
+from tests.corpus_for_tests import document
 
 TAGS = ("O", "B-a", "I-a", "B-b", "I-b")
 
@@ -26,3 +28,10 @@ def test_decoding_finds_each_sentences_best_valid_path(lengths, seed):
 
 def test_a_certain_but_invalid_tag_still_gives_a_valid_path():
     assert is_valid(Decoder(TAGS).best_paths(np.eye(5, dtype=np.float32)[[2, 4, 0, 4]], [4]))
+
+
+@pytest.mark.parametrize(("chance", "label", "tag"), [(0.9, 0, "O"), (0.96, 1, "B-a")])
+def test_a_document_under_the_threshold_gets_no_spans(chance, label, tag):
+    probabilities = Probabilities(np.eye(5)[[1]], None, np.array(chance))
+    decoded = Decoder(TAGS, gated=True, threshold=0.95)(document("Delhi"), probabilities)
+    assert (decoded.label, decoded.sentences[0].tags) == (label, (tag,))
