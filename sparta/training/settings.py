@@ -179,6 +179,8 @@ def read_recipe(recipe: str | Path, _seen: tuple[Path, ...] = ()) -> dict[str, A
         written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as problem:
         raise InputError(f"{path} is not TOML in UTF-8: {problem}") from None
+    if not written:
+        raise InputError(f'The recipe {path} sets nothing. Start it with extends = "default".')
     values = {name.replace("-", "_"): value for name, value in written.items()}
     if (parent := values.pop("extends", None)) is None:
         return values

@@ -39,6 +39,7 @@ def test_a_recipe_saved_on_windows_extends_another(tmp_path):
         ('loss = "focal"', "cross-entropy or dice"),
         ("folds = 3\nfold = 4", "from 1 to folds"),
         ('extends = "mine.toml"', "extends itself"),
+        ("", "sets nothing"),
         ("epochs: 3", "not TOML"),
     ],
 )
