@@ -1,6 +1,8 @@
 """The processes of one run, as `accelerate launch` or `torchrun` starts them."""
 
+import atexit
 import os
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -21,6 +23,8 @@ class Processes:
 
             state = PartialState(cpu=self.device.type == "cpu")
             self.rank, self.count = state.process_index, state.num_processes
+            # Left to the interpreter's exit, gloo's threads sometimes abort a finished run.
+            atexit.register(_leave_group)
         self.is_first = self.rank == 0
         self.shards = self.count > 1 and os.environ.get("ACCELERATE_USE_FSDP", "") == "true"
 
@@ -48,3 +52,10 @@ class Processes:
         if isinstance(outcome, InputError | OSError):
             raise outcome
         return outcome
+
+
+def _leave_group() -> None:
+    if distributed.is_initialized():
+        # Gloo's threads free the last collective's tensors, and need the interpreter for that.
+        time.sleep(0.1)
+        distributed.destroy_process_group()
