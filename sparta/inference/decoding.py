@@ -1,11 +1,17 @@
 """Probabilities to labelled documents."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from sparta.document import Document, Sentence
+from sparta.inference.tag_choice import BestPath, LikelySpans
+from sparta.inputs.batches import within_budget
+from sparta.models.description import Description, mean_split_odds
+
+# Enough to share each numpy call among many sentences, in a few tens of megabytes.
+_WORDS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,73 +24,68 @@ class Probabilities:
 
 
 class Decoder:
-    def __init__(self, tags: Sequence[str], gated: bool = False, threshold: float = 0.5) -> None:
-        self.tags, self.gated, self.threshold = tuple(tags), gated, threshold
-        self._opens = np.array([tag[0] != "I" for tag in tags], dtype=bool)
-        self._follows = np.array(
-            [[after[0] != "I" or after[2:] == tag[2:] for after in tags] for tag in tags],
-            dtype=bool,
-        )
-        self._transitions = np.where(self._follows, 0.0, -np.inf)
+    """For one model or an ensemble. Tags are in the first model's order."""
 
-    def best_paths(self, words_NT: np.ndarray, lengths: Sequence[int]) -> np.ndarray:
-        """The most probable valid IOB2 tags of consecutive sentences."""
-        path = words_NT.argmax(1)
-        ends = np.cumsum(lengths)
-        starts = ends - lengths
-        valid = self._follows[np.roll(path, 1), path]
-        valid[starts] = self._opens[path[starts]]
-        # Where each word's best tag already makes a valid path, no path is better.
-        if not valid.all():
-            for sentence in np.unique(np.searchsorted(ends, np.flatnonzero(~valid), "right")):
-                words = slice(starts[sentence], ends[sentence])
-                path[words] = self._viterbi(words_NT[words])
-        return path
+    def __init__(self, descriptions: Sequence[Description]) -> None:
+        self.tags = descriptions[0].tags
+        self.gated = any(description.gated for description in descriptions)
+        thresholds = [d.document_threshold for d in descriptions if d.documents] or [0.5]
+        self._threshold = sum(thresholds) / len(thresholds)
+        if self.tags:
+            odds = mean_split_odds([d for d in descriptions if set(d.tags) == set(self.tags)])
+            self._choose = LikelySpans(self.tags, odds) if odds else BestPath(self.tags)
 
-    def _viterbi(self, words_NT: np.ndarray) -> list[int]:
-        scores_NT = np.log(words_NT.astype(np.float64) + 1e-300)
-        best_T = np.where(self._opens, scores_NT[0], -np.inf)
-        pointers = []
-        for scores_T in scores_NT[1:]:
-            candidates_TT = best_T[:, None] + self._transitions
-            pointers.append(candidates_TT.argmax(0))
-            best_T = candidates_TT.max(0) + scores_T
-        path = [int(best_T.argmax())]
-        for pointer in reversed(pointers):
-            path.append(int(pointer[path[-1]]))
-        return path[::-1]
+    def __call__(
+        self, documents: Sequence[Document], probabilities: Sequence[Probabilities]
+    ) -> Iterator[Document]:
+        """The documents with the model's labels in place of any that they had."""
+        pairs = zip(documents, probabilities, strict=True)
+        for block in within_budget(pairs, _tagged_words, _WORDS_AT_ONCE):
+            tagged = self._tagged([pair for pair in block if _tagged_words(pair)])
+            for document, found in block:
+                yield self._labelled(document, found, tagged)
 
-    def __call__(self, document: Document, probabilities: Probabilities) -> Document:
-        """The document with the model's labels in place of any that it had."""
-        probability = None if probabilities.document is None else float(probabilities.document)
-        label = _label(probability, self.threshold)
-        lengths = [len(sentence.words) for sentence in document.sentences]
-        tags = confidences = None
-        if (words_NT := probabilities.words) is not None and lengths:
-            if self.gated and label == 0:
-                path = np.full(len(words_NT), self.tags.index("O"))
-            else:
-                path = self.best_paths(words_NT, lengths)
-            tags = tuple(map(self.tags.__getitem__, path.tolist()))
-            confidences = tuple(words_NT[np.arange(len(path)), path].tolist())
-        chances = probabilities.sentences
-        sentences, start = [], 0
+    def _tagged(
+        self, pairs: list[tuple[Document, Probabilities]]
+    ) -> Iterator[tuple[tuple[str, ...], tuple[float, ...]]]:
+        """The tags and confidences of each sentence in turn."""
+        lengths = np.array([len(s.words) for document, _ in pairs for s in document.sentences])
+        words_NT = np.concatenate([found.words for _, found in pairs])
+        path, confidences = self._choose(words_NT, lengths)
+        if self.gated:
+            negative = [_label(found.document, self._threshold) == 0 for _, found in pairs]
+            silent = np.repeat(negative, list(map(_tagged_words, pairs)))
+            path[silent] = outside = self.tags.index("O")
+            confidences[silent] = words_NT[silent, outside]
+        tags, numbers = tuple(map(self.tags.__getitem__, path.tolist())), confidences.tolist()
+        start = 0
+        for stop in np.cumsum(lengths).tolist():
+            yield tags[start:stop], tuple(numbers[start:stop])
+            start = stop
+
+    def _labelled(
+        self,
+        document: Document,
+        found: Probabilities,
+        tagged: Iterator[tuple[tuple[str, ...], tuple[float, ...]]],
+    ) -> Document:
+        sentences = []
         for index, sentence in enumerate(document.sentences):
-            words = slice(start, start + lengths[index])
-            chance = None if chances is None else float(chances[index])
+            tags, confidences = (None, None) if found.words is None else next(tagged)
+            chance = None if found.sentences is None else float(found.sentences[index])
             sentences.append(
                 Sentence(
-                    sentence.words,
-                    tags and tags[words],
-                    _label(chance),
-                    sentence.offsets,
-                    confidences and confidences[words],
-                    chance,
+                    sentence.words, tags, _label(chance), sentence.offsets, confidences, chance
                 )
             )
-            start = words.stop
+        probability = None if found.document is None else float(found.document)
+        label = _label(probability, self._threshold)
         return replace(document, sentences=tuple(sentences), label=label, probability=probability)
 
 
-def _label(probability: float | None, threshold: float = 0.5) -> int | None:
-    return None if probability is None else int(probability >= threshold)
+def _tagged_words(pair: tuple[Document, Probabilities]) -> int:
+    return 0 if pair[1].words is None else len(pair[1].words)
+
+
+def _label(probability: float | np.ndarray | None, threshold: float = 0.5) -> int | None:
+    return None if probability is None else int(float(probability) >= threshold)

@@ -45,9 +45,7 @@ class Predictor:
                     f"An ensemble needs the same labels in every model, but {names[0]} has "
                     f"{', '.join(first.labels)} and {name} has {', '.join(description.labels)}."
                 )
-        self._gated = any(description.gated for description in self.descriptions)
-        thresholds = [d.document_threshold for d in self.descriptions if d.documents] or [0.5]
-        self._decode = Decoder(first.tags, self._gated, sum(thresholds) / len(thresholds))
+        self._decode = Decoder(self.descriptions)
         self._fast, self._force, self._precision = fast, force, precision
         self._device = best_device()
         self._loaded: Network | None = None
@@ -78,7 +76,7 @@ class Predictor:
             probabilities = self._probabilities(0, block)
             if not alone:
                 probabilities = self._averaged(probabilities, block)
-            yield from map(self._decode, block, probabilities)
+            yield from self._decode(block, probabilities)
 
     def _probabilities(self, member: int, block: list[Document]) -> list[Probabilities]:
         found = probabilities_of(self._network(self._checkpoints[member]), block)
@@ -96,7 +94,7 @@ class Predictor:
                     if values is not None:
                         total[level] = values if total[level] is None else total[level] + values
         voters = [sum(task in d.subtasks for d in self.descriptions) for task in (4, 2, 1)]
-        wanted = (4 in self.subtasks, 2 in self.subtasks, 1 in self.subtasks or self._gated)
+        wanted = (4 in self.subtasks, 2 in self.subtasks, 1 in self.subtasks or self._decode.gated)
         return [
             Probabilities(
                 *(

@@ -1,8 +1,10 @@
 """`sparta.json`: what a model folder holds beyond transformers' own files. No torch here."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 from sparta.errors import InputError
 from sparta.storage import write_json
@@ -24,6 +26,9 @@ class Description:
     gated: bool = False
     """Whether a document that the model finds negative gets no spans."""
     document_threshold: float = 0.5
+    split_odds: dict[str, float] | None = None
+    """By label, the odds that a span is followed by another rather than going on. With these,
+    decoding keeps the likely spans; without, the best path."""
     trained_on_sample: bool = False
     predicts_only_o: bool = False
 
@@ -38,6 +43,14 @@ class Description:
 
     def save(self, folder: Path) -> None:
         write_json(folder / "sparta.json", {"version": FORMAT_VERSION, **asdict(self)})
+
+
+def mean_split_odds(descriptions: Sequence[Description]) -> dict[str, float] | None:
+    """Over those of these models that have any. Their labels are the same."""
+    odds = [description.split_odds for description in descriptions if description.split_odds]
+    if not odds:
+        return None
+    return {label: geometric_mean(own[label] for own in odds) for label in odds[0]}
 
 
 def read_description(folder: Path) -> Description | None:

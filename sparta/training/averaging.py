@@ -14,13 +14,14 @@ from safetensors import SafetensorError, safe_open
 from sparta.document import Document
 from sparta.errors import InputError
 from sparta.inference.predictor import Predictor
-from sparta.models.description import Description, read_description
+from sparta.models.description import Description, mean_split_odds, read_description
 from sparta.progress import say
 from sparta.storage import atomic_path, remove, write_text
 from sparta.training.dev_scores import read_dev_predictions, summarise, write_dev_predictions
 from sparta.training.runs import Run, open_run, read_run, require_space, run_to_resume
 from sparta.training.settings import settings_from
 
+_MAY_DIFFER = ("split_odds", "trained_on_sample", "predicts_only_o")
 _INSTEAD = "Use them as an ensemble instead: `sparta predict --model A --model B`."
 
 
@@ -93,13 +94,14 @@ def _shared_description(members: list[Run]) -> Description:
                 f"{', '.join(description.labels) or 'none'}). Average runs of the same labels."
             )
         for name, value in asdict(description).items():
-            if name not in ("trained_on_sample", "predicts_only_o") and value != vars(first)[name]:
+            if name not in _MAY_DIFFER and value != vars(first)[name]:
                 raise InputError(
                     f"{names} have different architectures ({name} is {vars(first)[name]} against "
                     f"{value}). {_INSTEAD}"
                 )
     return replace(
         descriptions[0],
+        split_odds=mean_split_odds(descriptions),
         trained_on_sample=any(description.trained_on_sample for description in descriptions),
         predicts_only_o=all(description.predicts_only_o for description in descriptions),
     )

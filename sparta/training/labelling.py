@@ -45,8 +45,7 @@ class Labelling:
         if settings.prior_bias and settings.loss == "cross-entropy":
             self._start_at_priors(examples)
         self.last_predictions: list[Document] = []
-        description = network.description
-        self._decode = Decoder(description.tags, description.gated, description.document_threshold)
+        self._decode = Decoder([network.description])
 
     def _start_at_priors(self, examples: list[Example]) -> None:
         """Start the tagger at the tags' frequencies. Otherwise its first steps teach the encoder
@@ -113,7 +112,7 @@ class Labelling:
         for part in self.processes.gather(probabilities_of(self.model, self.dev, share)):
             found |= part
         probabilities = [found[index] for index in range(len(self.dev))]
-        return list(map(self._decode, self.dev, probabilities)), probabilities
+        return list(self._decode(self.dev, probabilities)), probabilities
 
     def evaluate(self) -> dict[str, float]:
         predicted, probabilities = self.predict_dev()

@@ -17,7 +17,7 @@ RECIPES = Path(__file__).parents[1] / "recipes"
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are the SPARTA paper's. docs/settings.md explains each one."""
+    """The defaults are the SPARTA paper's. docs/recipes.md explains each one."""
 
     # Model
     model: str = "FacebookAI/xlm-roberta-large"
@@ -25,6 +25,7 @@ class Settings:
     context: Literal["document", "sentence"] = "document"
     max_length: int | None = None
     native_length: bool = False
+    decoding: Literal["path", "spans"] = "path"
     dropout: float | None = None
     gru_size: int = 512
     gru_layers: int = 2

@@ -128,6 +128,7 @@ def gather_supervision(sources: Sources, settings: Settings, encoding: str) -> S
         gru_layers=settings.gru_layers,
         gated=gated,
         document_threshold=settings.document_threshold,
+        split_odds=_split_odds(spans, labels) if labels and settings.decoding == "spans" else None,
         trained_on_sample=sources.is_sample,
     )
     return Supervision(
@@ -137,6 +138,18 @@ def gather_supervision(sources: Sources, settings: Settings, encoding: str) -> S
         dict(+Counter(used)),
         dict(+left_out),
     )
+
+
+def _split_odds(documents: list[Document], labels: list[str]) -> dict[str, float]:
+    """How often two neighbouring words of a label are in two spans, for each time in one."""
+    apart, together = Counter(labels), Counter(labels)
+    for document in documents:
+        last = None
+        for span in document.spans:
+            together[span.label] += len(span.words) - 1
+            apart[span.label] += last == (span.label, span.sentence, span.words.start)
+            last = (span.label, span.sentence, span.words.stop)
+    return {label: min(1.0, apart[label] / together[label]) for label in labels}
 
 
 def _read_by_subtask(paths: list[Path], encoding: str) -> dict[int, list[Document]]:
