@@ -2,13 +2,13 @@
 
 import difflib
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
 from sparta.errors import InputError
+from sparta.formats.toml import read_toml
 from sparta.training.settings import RECIPES, Settings
 
 SHIPPED = Path(__file__).parent / "shipped"
@@ -72,12 +72,7 @@ def read_experiment(name: str | Path, overrides: Mapping[str, Any]) -> Experimen
         raise InputError(
             f"There is no experiment {name}. Give a TOML file or: {', '.join(shipped())}."
         )
-    try:
-        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as problem:
-        raise InputError(f"{path} is not TOML in UTF-8: {problem}") from None
-    if not written:
-        raise InputError(f"{path} is empty. docs/experiments.md shows what to write.")
+    written = read_toml(path, "docs/experiments.md shows what to write.")
     tables = written.pop("stage", None) or [{"name": "finetune"}]
     if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
         raise InputError(f"In {path}, each stage must begin with [[stage]].")

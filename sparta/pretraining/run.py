@@ -18,16 +18,9 @@ from sparta.pretraining.texts import articles_in, default_corpus, survey
 from sparta.progress import say
 from sparta.storage import atomic_path, remove, write_text
 from sparta.training.loop import Trainer
-from sparta.training.metrics import require_tracker
 from sparta.training.processes import Processes
-from sparta.training.runs import (
-    Run,
-    open_run,
-    require_space,
-    run_to_resume,
-    settings_for,
-    starting_model,
-)
+from sparta.training.resuming import start_or_resume
+from sparta.training.runs import Run, open_run, require_space, starting_model
 from sparta.training.sources import Paths, paths_of
 
 KIND = "pretrain"
@@ -47,12 +40,11 @@ def pretrain(
 ) -> dict[str, Any]:
     """Go on with an encoder's masked-LM training. `options` override the recipe's settings."""
     processes = Processes()
-    resumed = processes.on_first(lambda: run_to_resume(KIND, out, resume))
-    settings = settings_for(KIND, resumed, recipe, options)
+    resumed, settings, encoding = start_or_resume(
+        KIND, out, resume, recipe, options, encoding, processes
+    )
     if not resumed:
         settings = replace(settings, model=starting_model(settings.model, KIND))
-    require_tracker(settings)
-    encoding = encoding or (resumed.record["encoding"] if resumed else "utf-8")
     files = _find_files(corpus, dev, resumed)
     notes: dict[str, Any] = {"encoding": encoding}
     notes["sample"] = all(map(is_sample_file, files["train"]))

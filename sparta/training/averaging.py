@@ -18,7 +18,8 @@ from sparta.models.description import Description, mean_split_odds, read_descrip
 from sparta.progress import say
 from sparta.storage import atomic_path, remove, write_text
 from sparta.training.dev_scores import read_dev_predictions, summarise, write_dev_predictions
-from sparta.training.runs import Run, open_run, read_run, require_space, run_to_resume
+from sparta.training.resuming import run_to_resume
+from sparta.training.runs import Run, open_run, read_run, require_space
 from sparta.training.settings import settings_from
 
 _MAY_DIFFER = ("split_odds", "trained_on_sample", "predicts_only_o")

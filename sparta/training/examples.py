@@ -1,13 +1,12 @@
 """Labelled documents to training examples."""
 
-import math
 from dataclasses import dataclass
 from random import Random
 
 import numpy as np
 
 from sparta.document import Document, runs_of, tags_of
-from sparta.inputs.augmentation import masked, new_orders, shuffled
+from sparta.inputs.augmentation import masked, new_orders, shuffled, with_rare_repeated
 from sparta.inputs.windows import Passage
 from sparta.models.network import Network
 from sparta.training.settings import Settings
@@ -76,7 +75,10 @@ class Epochs:
                 copy for d in movable for copy in new_orders(d, settings.reorder, random)
             ]
         if settings.balance_classes and not network.description.tags:
-            documents = _with_rare_class_repeated(documents)
+            # Loss weights alone fail: clipping undoes them in the few steps with a rare example.
+            documents = with_rare_repeated(documents, class_of)
+        if settings.upsample:
+            documents = with_rare_repeated(documents, lambda d: d.lang if _has_spans(d) else None)
         varies = settings.fresh_order or settings.mask_words
         self._varied = [d for d in documents if varies and d.is_tagged]
         fixed = [d for d in documents if not (varies and d.is_tagged)]
@@ -95,16 +97,6 @@ class Epochs:
         if settings.fresh_order:
             document = shuffled(document, random)
         return masked(document, settings.mask_words, random) if settings.mask_words else document
-
-
-def _with_rare_class_repeated(documents: list[Document]) -> list[Document]:
-    """Closes half of the gap between the classes, on a log scale; loss weights close the rest.
-
-    Weights alone fail: gradient clipping undoes them in the few steps that hold a rare example.
-    """
-    classes = ([d for d in documents if class_of(d) == label] for label in (0, 1))
-    rare, common = sorted(classes, key=len)
-    return documents + rare * (round(math.sqrt(len(common) / max(1, len(rare)))) - 1)
 
 
 def _has_spans(document: Document) -> bool:

@@ -17,17 +17,10 @@ from sparta.training.card import model_card
 from sparta.training.dev_scores import summarise, write_dev_predictions
 from sparta.training.labelling import Labelling
 from sparta.training.loop import Trainer
-from sparta.training.metrics import require_tracker
 from sparta.training.processes import Processes
-from sparta.training.runs import (
-    Run,
-    open_run,
-    require_space,
-    run_to_resume,
-    settings_for,
-    starting_model,
-)
-from sparta.training.settings import Settings
+from sparta.training.resuming import start_or_resume
+from sparta.training.runs import Run, open_run, require_space, starting_model
+from sparta.training.settings import Settings, resolve
 from sparta.training.sources import Paths, Sources, check_sources, find_sources, paths_of
 from sparta.training.supervision import Supervision, gather_supervision
 
@@ -47,10 +40,9 @@ def finetune(
 ) -> dict[str, Any]:
     """Train on whatever labels the files carry. `options` override the recipe's settings."""
     processes = Processes()
-    resumed = processes.on_first(lambda: run_to_resume(kind, out, resume))
-    settings = settings_for(kind, resumed, recipe, options)
-    require_tracker(settings)
-    encoding = encoding or (resumed.record["encoding"] if resumed else "utf-8")
+    resumed, settings, encoding = start_or_resume(
+        kind, out, resume, recipe, options, encoding, processes
+    )
     if resumed and not (train or data):
         stored = resumed.files
         sources = Sources(
@@ -62,7 +54,7 @@ def finetune(
     else:
         sources = find_sources(settings, data, train, dev, test, encoding)
         if not (recipe or resumed) and 4 not in {subtask_of(f, encoding) for f in sources.train}:
-            settings = settings_for(kind, None, "classifier", options)
+            settings = resolve("classifier", options)
     if not resumed:
         settings = replace(settings, model=starting_model(settings.model, kind))
 

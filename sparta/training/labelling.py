@@ -16,7 +16,7 @@ from sparta.models.hardware import to_device
 from sparta.models.network import Network
 from sparta.training.dev_scores import scores_by_level
 from sparta.training.examples import UNKNOWN, Epochs, Example, tag_ids
-from sparta.training.losses import disagreement, word_losses
+from sparta.training.losses import word_losses
 from sparta.training.processes import Processes
 from sparta.training.settings import Settings
 
@@ -38,7 +38,6 @@ class Labelling:
         words = [MASKED, *{word for document in train + dev for word in document.words}]
         pieces = {piece for word in tokenizer.pieces_of(words) for piece in word}
         network.encoder.train_rows(pieces | {tokenizer.start, tokenizer.end})
-        self._passes = 2 if settings.consistency and network.description.tags else 1
         self._epochs = Epochs(train, network, settings)
         examples = self._epochs(0)
         self._class_weights = {level: self._balance(examples, level) for level in LEVELS[1:]}
@@ -68,7 +67,7 @@ class Labelling:
         return [examples[start : start + size] for start in range(0, len(examples), size)]
 
     def size(self, example: Example) -> int:
-        return example.passage.size * self._passes
+        return example.passage.size
 
     def count(self, step: Sequence[Example]) -> dict[str, int]:
         if self.settings.architecture == "multitask":
@@ -79,8 +78,6 @@ class Labelling:
         }
 
     def loss(self, examples: Sequence[Example], count: dict[str, int]) -> Tensor:
-        # The copies differ only in their dropout.
-        examples = list(examples) * self._passes
         logits, device = self.model([e.passage for e in examples]), self.processes.device
         total = torch.zeros((), device=device)
         for level in LEVELS:
@@ -91,15 +88,11 @@ class Labelling:
             if self.settings.architecture == "multitask":
                 # That paper takes each document's own mean, then the mean over documents.
                 shares = [share / max(1, share.sum()) for share in shares]
-            weights = np.concatenate(shares) / max(1, count[level]) / self._passes
+            weights = np.concatenate(shares) / max(1, count[level])
             known = np.concatenate(targets).clip(min=0)
             gold = to_device(known, device)
             if level == "words":
                 losses = word_losses(scores, gold, self.settings)
-                if self._passes == 2:
-                    losses = losses + self.settings.consistency * disagreement(
-                        *scores.chunk(2)
-                    ).repeat(2)
             else:
                 weights *= self._class_weights[level][known]
                 losses = F.binary_cross_entropy_with_logits(scores, gold.float(), reduction="none")

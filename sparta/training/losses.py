@@ -22,9 +22,3 @@ def word_losses(logits_NT: Tensor, tags_N: Tensor, settings: Settings) -> Tensor
     if settings.loss == "dice":
         return dice_loss(logits_NT, tags_N, settings.dice_smooth, settings.dice_alpha)
     return F.cross_entropy(logits_NT, tags_N, reduction="none")
-
-
-def disagreement(one_NT: Tensor, other_NT: Tensor) -> Tensor:
-    """R-Drop: the mean of the two KL divergences between two dropout passes' predictions."""
-    one_NT, other_NT = one_NT.log_softmax(1), other_NT.log_softmax(1)
-    return ((one_NT.exp() - other_NT.exp()) * (one_NT - other_NT)).sum(1) / 2

@@ -21,12 +21,10 @@ from sparta.formats.layout import files_under
 from sparta.models.description import read_description
 from sparta.progress import is_first_process, say
 from sparta.storage import remove, sha256_of, write_json
-from sparta.training.settings import Settings, given, resolve, settings_from
+from sparta.training.settings import Settings
 
 FORMAT_VERSION = 1
 RUNS = Path("runs")
-# They change how a run is computed or watched, so a resumed run may set them anew.
-_MACHINE_SETTINGS = ("piece_budget", "tracker")
 
 
 @dataclass
@@ -135,58 +133,6 @@ def starting_model(name: str, kind: str) -> str:
     say(f"Starting from {name}.")
     # A run may be resumed from another working folder.
     return str(Path(name).absolute()) if Path(name).exists() else name
-
-
-def run_to_resume(kind: str, out: str | Path | None, resume: bool) -> Run | None:
-    """The run to continue, or None if a new one may start."""
-    if out is None:
-        if not resume:
-            return None
-        if not (runs := all_runs(kind)):
-            say(f"No {kind} run is under {RUNS}/ to resume, so a new one starts.")
-            return None
-        return next((run for run in runs if not run.is_finished), runs[0])
-    folder = Path(out)
-    if resume and (folder / "run.json").is_file():
-        run = read_run(folder)
-        if run.record["kind"] != kind:
-            raise InputError(f"{folder} is a `sparta {run.record['kind']}` run.")
-        return run
-    if folder.is_file() or folder.is_dir() and any(_is_content(p) for p in folder.iterdir()):
-        hint = ", or add --resume to continue it" if (folder / "run.json").is_file() else ""
-        raise InputError(
-            f"{folder} already exists and is never overwritten. Choose another --out{hint}."
-        )
-    return None
-
-
-def _is_content(path: Path) -> bool:
-    return path.name != ".run.json.partial"
-
-
-def settings_for(
-    kind: str, run: Run | None, recipe: str | Path | None, options: Mapping[str, Any]
-) -> Settings:
-    """A new run's settings, or a resumed run's own once the options are found to agree."""
-    if run is None:
-        return resolve(recipe or ("default" if kind == "finetune" else kind), options)
-    stored = settings_from(run.record["settings"])
-    asked = resolve(recipe, options) if recipe else settings_from(asdict(stored) | given(options))
-    machine = {name: options[name] for name in _MACHINE_SETTINGS if name in given(options)}
-    for name, value in asdict(asked).items():
-        was = getattr(stored, name)
-        if name == "model" and (not options.get("model") or _same_model(value, was)):
-            continue
-        if value != was and name not in _MACHINE_SETTINGS:
-            raise InputError(
-                f"{run.folder} was started with {name} = {was}, not {value}. "
-                "Resume it as it was, or start a new run with another --out."
-            )
-    return settings_from(asdict(stored) | machine)
-
-
-def _same_model(name: str, other: str) -> bool:
-    return name.startswith("latest") or Path(name).resolve() == Path(other).resolve()
 
 
 def open_run(

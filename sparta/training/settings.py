@@ -2,7 +2,6 @@
 
 import difflib
 import math
-import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -10,6 +9,7 @@ from types import UnionType
 from typing import Any, Literal, Union, get_args, get_origin
 
 from sparta.errors import InputError
+from sparta.formats.toml import read_toml
 from sparta.languages import language_code
 
 RECIPES = Path(__file__).parents[1] / "recipes"
@@ -34,7 +34,6 @@ class Settings:
     loss: Literal["cross-entropy", "dice"] = "cross-entropy"
     dice_smooth: float = 0.5
     dice_alpha: float = 0.0
-    consistency: float = 0.0
     sentence_loss: bool | None = None
     document_loss: bool | None = None
     prior_bias: bool = False
@@ -70,6 +69,7 @@ class Settings:
     reorder: int = 3
     fresh_order: bool = False
     mask_words: float = 0.0
+    upsample: bool = False
     span_share: float = 1.0
     span_count: int | None = None
     rest: Literal["drop", "coarse"] = "drop"
@@ -111,7 +111,7 @@ _RANGES: tuple[tuple[str, str, Any], ...] = (
         lambda value: value > 0,
     ),
     (
-        "reorder seed weight_decay dice_alpha consistency negatives negative_sentences",
+        "reorder seed weight_decay dice_alpha negatives negative_sentences",
         "0 or more",
         lambda value: value >= 0,
     ),
@@ -176,12 +176,7 @@ def read_recipe(recipe: str | Path, _seen: tuple[Path, ...] = ()) -> dict[str, A
         raise InputError(f"There is no recipe {recipe}. Give a TOML file or: {', '.join(bundled)}.")
     if path.resolve() in _seen:
         raise InputError(f"The recipe {path} extends itself.")
-    try:
-        written = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as problem:
-        raise InputError(f"{path} is not TOML in UTF-8: {problem}") from None
-    if not written:
-        raise InputError(f'The recipe {path} sets nothing. Start it with extends = "default".')
+    written = read_toml(path, 'Start it with extends = "default".')
     values = {name.replace("-", "_"): value for name, value in written.items()}
     if (parent := values.pop("extends", None)) is None:
         return values

@@ -2,13 +2,15 @@
 
 import json
 import shutil
+from collections import Counter
 
 import pytest
 import torch
 
+from sparta.formats.case import write_case
 from sparta.models.description import read_description
-from tests.corpus_for_tests import REPORTS
-from tests.trainers import gradient_of, trainer_for
+from tests.corpus_for_tests import REPORTS, document
+from tests.trainers import trainer_for
 
 
 def test_layers_and_the_head_get_their_own_rates(tiny_encoder, tmp_path):
@@ -43,18 +45,21 @@ def test_the_tagger_starts_at_the_tags_frequencies(tiny_encoder, tmp_path):
     )
 
 
-def test_consistency_costs_nothing_unless_dropout_makes_the_passes_differ(tiny_encoder, tmp_path):
-    plain, doubled = (
-        gradient_of(trainer_for(tiny_encoder, tmp_path, REPORTS, consistency=weight))
-        for weight in (0, 4)
-    )
-    torch.testing.assert_close(plain, doubled, atol=1e-5, rtol=1e-3)
-    trainers = (
-        trainer_for(tiny_encoder, tmp_path, REPORTS, consistency=weight, dropout=0.3)
-        for weight in (1, 4)
-    )
-    light, heavy = (trainer.accumulate(trainer.task.steps(0)[0]) for trainer in trainers)
-    assert heavy > light
+@pytest.mark.parametrize(("upsample", "copies"), [(True, 3), (False, 1)])
+def test_a_small_language_is_repeated(tiny_encoder, tmp_path, upsample, copies):
+    spanish = document("Obreros/participant", lang="es")
+    unknown = document("Workers/participant marched/trigger")
+    documents = [*REPORTS, spanish, unknown]
+    task = trainer_for(tiny_encoder, tmp_path, documents, upsample=upsample).task
+    lengths = Counter(len(example.words) for step in task.steps(0) for example in step)
+    assert (lengths[1], lengths[2], lengths.total()) == (copies, 1, len(REPORTS) + copies + 1)
+
+
+def test_a_model_keeps_how_often_its_labels_spans_touch(train_tiny, tmp_path):
+    text = "Lima/place Peru/place New/place South/place+ Wales/place+ | Cape/place Town/place+"
+    write_case(tmp_path / "train.txt", [document(f"{text} hit/trigger ran/trigger")])
+    run = train_tiny(train=tmp_path / "train.txt", recipe="default", max_steps=1)
+    assert read_description(run / "model").split_odds == {"place": 3 / 4, "trigger": 1}
 
 
 def test_orders_are_fresh_each_epoch_and_the_same_on_every_call(tiny_encoder, tmp_path):
