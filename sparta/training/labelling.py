@@ -94,7 +94,7 @@ class Labelling:
             if level == "words":
                 losses = word_losses(scores, gold, self.settings)
             else:
-                weights *= self._class_weights[level][known]
+                weights *= self.settings.coarse_weight * self._class_weights[level][known]
                 losses = F.binary_cross_entropy_with_logits(scores, gold.float(), reduction="none")
             total = total + (losses * to_device(weights.astype(np.float32), device)).sum()
         return total

@@ -36,6 +36,7 @@ class Settings:
     dice_alpha: float = 0.0
     sentence_loss: bool | None = None
     document_loss: bool | None = None
+    coarse_weight: float = 1.0
     prior_bias: bool = False
     balance_classes: bool = True
     document_threshold: float = 0.5
@@ -106,7 +107,7 @@ class Settings:
 _RANGES: tuple[tuple[str, str, Any], ...] = (
     (
         "epochs max_steps batch_size gru_size gru_layers span_count piece_budget learning_rate "
-        "head_learning_rate epsilon dice_smooth clip",
+        "head_learning_rate epsilon dice_smooth coarse_weight clip",
         "above 0",
         lambda value: value > 0,
     ),

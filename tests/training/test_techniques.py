@@ -80,3 +80,16 @@ def test_a_sentence_encoder_keeps_its_own_length(
     (model / "sentence_bert_config.json").write_text(json.dumps({"max_seq_length": 128}))
     run = train_tiny(model=model, recipe=recipe, max_steps=1)
     assert read_description(run / "model").max_length == length
+
+
+def test_coarse_weight_scales_the_coarse_losses_alone(tiny_encoder, tmp_path):
+    full, light = (
+        trainer_for(tiny_encoder, tmp_path, REPORTS, "joint", coarse_weight=weight)
+        for weight in (1, 0.25)
+    )
+    for trainer in (full, light):
+        trainer.accumulate(trainer.task.steps(0)[0])
+    for name, share in (("heads.words.weight", 1), ("heads.sentences.weight", 0.25)):
+        expected = share * full.weights.gradients[name]
+        assert expected.any()
+        torch.testing.assert_close(light.weights.gradients[name], expected)
