@@ -22,7 +22,7 @@ MODELS = {
 
 
 def trainer_for(encoder, folder, documents, model="tagger", **changes):
-    description = MODELS[model]
+    description = MODELS[model] if isinstance(model, str) else model
     usual = {"dropout": 0.0, "precision": "float32", "reorder": 0}
     settings = Settings(architecture=description.architecture, **usual | changes)
     torch.manual_seed(0)

@@ -29,8 +29,8 @@ class Decoder:
     def __init__(self, descriptions: Sequence[Description]) -> None:
         self.tags = descriptions[0].tags
         self.gated = any(description.gated for description in descriptions)
-        thresholds = [d.document_threshold for d in descriptions if d.documents] or [0.5]
-        self._threshold = sum(thresholds) / len(thresholds)
+        self._for_documents = _mean([d.document_threshold for d in descriptions if d.documents])
+        self._for_sentences = _mean([d.sentence_threshold for d in descriptions if d.sentences])
         if self.tags:
             odds = mean_split_odds([d for d in descriptions if set(d.tags) == set(self.tags)])
             self._choose = LikelySpans(self.tags, odds) if odds else BestPath(self.tags)
@@ -53,7 +53,7 @@ class Decoder:
         words_NT = np.concatenate([found.words for _, found in pairs])
         path, confidences = self._choose(words_NT, lengths)
         if self.gated:
-            negative = [_label(found.document, self._threshold) == 0 for _, found in pairs]
+            negative = [_label(found.document, self._for_documents) == 0 for _, found in pairs]
             silent = np.repeat(negative, list(map(_tagged_words, pairs)))
             path[silent] = outside = self.tags.index("O")
             confidences[silent] = words_NT[silent, outside]
@@ -73,19 +73,22 @@ class Decoder:
         for index, sentence in enumerate(document.sentences):
             tags, confidences = (None, None) if found.words is None else next(tagged)
             chance = None if found.sentences is None else float(found.sentences[index])
+            label = _label(chance, self._for_sentences)
             sentences.append(
-                Sentence(
-                    sentence.words, tags, _label(chance), sentence.offsets, confidences, chance
-                )
+                Sentence(sentence.words, tags, label, sentence.offsets, confidences, chance)
             )
         probability = None if found.document is None else float(found.document)
-        label = _label(probability, self._threshold)
+        label = _label(probability, self._for_documents)
         return replace(document, sentences=tuple(sentences), label=label, probability=probability)
+
+
+def _mean(thresholds: list[float]) -> float:
+    return sum(thresholds) / max(1, len(thresholds))
 
 
 def _tagged_words(pair: tuple[Document, Probabilities]) -> int:
     return 0 if pair[1].words is None else len(pair[1].words)
 
 
-def _label(probability: float | np.ndarray | None, threshold: float = 0.5) -> int | None:
+def _label(probability: float | np.ndarray | None, threshold: float) -> int | None:
     return None if probability is None else int(float(probability) >= threshold)

@@ -26,6 +26,7 @@ class Description:
     gated: bool = False
     """Whether a document that the model finds negative gets no spans."""
     document_threshold: float = 0.5
+    sentence_threshold: float = 0.5
     split_odds: dict[str, float] | None = None
     """By label, the odds that a span is followed by another rather than going on. With these,
     decoding keeps the likely spans; without, the best path."""

@@ -1,6 +1,8 @@
 """Labelled documents to training examples."""
 
 from dataclasses import dataclass
+from itertools import compress
+from operator import not_
 from random import Random
 
 import numpy as np
@@ -80,8 +82,10 @@ class Epochs:
         if settings.upsample:
             documents = with_rare_repeated(documents, lambda d: d.lang if _has_spans(d) else None)
         varies = settings.fresh_order or settings.mask_words
-        self._varied = [d for d in documents if varies and d.is_tagged]
-        fixed = [d for d in documents if not (varies and d.is_tagged)]
+        # Beside a tagger only the documents that train it vary. In a classifier all of them do.
+        varied = [bool(varies) and (d.is_tagged or not network.description.tags) for d in documents]
+        self._varied = list(compress(documents, varied))
+        fixed = compress(documents, map(not_, varied))
         self._fixed = [example for d in fixed for example in examples_of(d, network)]
 
     def __call__(self, epoch: int) -> list[Example]:

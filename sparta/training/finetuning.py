@@ -53,8 +53,9 @@ def finetune(
         )
     else:
         sources = find_sources(settings, data, train, dev, test, encoding)
-        if not (recipe or resumed) and 4 not in {subtask_of(f, encoding) for f in sources.train}:
-            settings = resolve("classifier", options)
+        subtasks = {subtask_of(path, encoding) for path in sources.train}
+        if not (recipe or resumed) and 4 not in subtasks:
+            settings = resolve("classifier" if 1 in subtasks else "sentences", options)
     if not resumed:
         settings = replace(settings, model=starting_model(settings.model, kind))
 

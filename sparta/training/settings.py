@@ -34,12 +34,14 @@ class Settings:
     loss: Literal["cross-entropy", "dice"] = "cross-entropy"
     dice_smooth: float = 0.5
     dice_alpha: float = 0.0
+    adversarial: float = 0.0
     sentence_loss: bool | None = None
     document_loss: bool | None = None
     coarse_weight: float = 1.0
     prior_bias: bool = False
     balance_classes: bool = True
     document_threshold: float = 0.5
+    sentence_threshold: float = 0.5
     mask_share: float = 0.15
 
     # Optimiser
@@ -112,7 +114,7 @@ _RANGES: tuple[tuple[str, str, Any], ...] = (
         lambda value: value > 0,
     ),
     (
-        "reorder seed weight_decay dice_alpha negatives negative_sentences",
+        "reorder seed weight_decay dice_alpha adversarial negatives negative_sentences",
         "0 or more",
         lambda value: value >= 0,
     ),
@@ -121,7 +123,11 @@ _RANGES: tuple[tuple[str, str, Any], ...] = (
         "from 0 to below 1",
         lambda value: 0 <= value < 1,
     ),
-    ("dev_share mask_share document_threshold", "between 0 and 1", lambda value: 0 < value < 1),
+    (
+        "dev_share mask_share document_threshold sentence_threshold",
+        "between 0 and 1",
+        lambda value: 0 < value < 1,
+    ),
     ("span_share coarse_share layer_decay", "above 0, at most 1", lambda value: 0 < value <= 1),
     ("max_length", "at least 8", lambda value: value >= 8),
     ("folds", "at least 2", lambda value: value >= 2),

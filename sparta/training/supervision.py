@@ -128,6 +128,7 @@ def gather_supervision(sources: Sources, settings: Settings, encoding: str) -> S
         gru_layers=settings.gru_layers,
         gated=gated,
         document_threshold=settings.document_threshold,
+        sentence_threshold=settings.sentence_threshold,
         split_odds=_split_odds(spans, labels) if labels and settings.decoding == "spans" else None,
         trained_on_sample=sources.is_sample,
     )

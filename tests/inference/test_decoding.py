@@ -37,3 +37,10 @@ def test_an_ensemble_keeps_likely_spans_if_any_of_its_models_does(models, texts)
     probabilities = Probabilities(np.array([[0, 1, 0], [0, 0.6, 0.4]]), None, None)
     (decoded,) = Decoder(models)([document("on Friday")], [probabilities])
     assert [span.text for span in decoded.spans] == texts
+
+
+def test_an_ensemble_takes_the_mean_of_its_sentence_thresholds():
+    models = [Description((), sentences=True, sentence_threshold=t) for t in (0.5, 0.7)]
+    probabilities = Probabilities(None, np.array([0.59, 0.61]), None)
+    (decoded,) = Decoder(models)([document("Rain | Strike")], [probabilities])
+    assert [sentence.label for sentence in decoded.sentences] == [0, 1]
