@@ -153,21 +153,13 @@ class Trainer:
 
     def accumulate(self, step: Sequence[Any]) -> Tensor:
         """Collect the gradient of this process's share of a step. Returns its part of the loss."""
-        if not self.settings.adversarial:
-            return self._pass_over(step, 1.0)
-        # Miyato et al.'s adversarial training: learn the step again where it is hardest.
-        loss = self._pass_over(step, 0.5)
-        with self.weights.table_uphill(self.settings.adversarial):
-            return loss + self._pass_over(step, 0.5)
-
-    def _pass_over(self, step: Sequence[Any], share_of_loss: float) -> Tensor:
         task, processes = self.task, self.processes
         count = task.count(step)
         shares = [
             list(within_budget(share, task.size, self.budget))
             for share in share_out(step, task.size, processes.count)
         ]
-        batches = [(batch, share_of_loss) for batch in shares[processes.rank]]
+        batches = [(batch, 1.0) for batch in shares[processes.rank]]
         if processes.shards:
             # Sharded layers are gathered by all processes together, so none may skip a pass.
             batches += [([min(step, key=task.size)], 0.0)] * (max(map(len, shares)) - len(batches))

@@ -34,7 +34,6 @@ class Settings:
     loss: Literal["cross-entropy", "dice"] = "cross-entropy"
     dice_smooth: float = 0.5
     dice_alpha: float = 0.0
-    adversarial: float = 0.0
     sentence_loss: bool | None = None
     document_loss: bool | None = None
     coarse_weight: float = 1.0
@@ -114,7 +113,7 @@ _RANGES: tuple[tuple[str, str, Any], ...] = (
         lambda value: value > 0,
     ),
     (
-        "reorder seed weight_decay dice_alpha adversarial negatives negative_sentences",
+        "reorder seed weight_decay dice_alpha negatives negative_sentences",
         "0 or more",
         lambda value: value >= 0,
     ),

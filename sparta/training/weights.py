@@ -106,27 +106,6 @@ class Weights:
             parameter.grad = None
         self._collected = True
 
-    @contextmanager
-    def table_uphill(self, distance: float) -> Iterator[None]:
-        """Within this block the piece embeddings have moved along their collected gradient, by
-        `distance` times the length of a typical row."""
-        name = next(n for n in self.masters if n.endswith(("table.rows", "word_embeddings.weight")))
-        table, gradient = self.masters[name], self.gradients[name]
-        uphill = self.processes.sum(
-            gradient.clone() if self._collected else torch.zeros_like(table)
-        )
-        scale = distance * table.norm(dim=1).mean() / uphill.norm().clamp(min=1e-12)
-
-        def put(rows: Tensor) -> None:
-            table.copy_(rows)
-            if name in self._working:
-                self._working[name].copy_(rows)
-
-        held = table.clone()
-        put(uphill.mul_(scale).add_(held))
-        yield
-        put(held)
-
     def _combine(self) -> Tensor:
         """Sum the gradient over processes, and give its norm."""
         return squared_norm(self.processes.sum(self.gradient)).sqrt()

@@ -127,7 +127,6 @@ def test_two_processes_give_the_gradients_and_predictions_of_one(
     job += ["--learning-rate", "0.01", "--reorder", "0", "--json"]
     for setting in ("dropout=0.0", "precision=float32", "piece_budget=16", "epsilon=1e-4"):
         job += ["--set", setting]
-    job += ["--set", "adversarial=0.1"]  # Its direction is summed over the processes too.
     one = cli(*job, "--out", "one").json
     launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--nnodes=1"]
     launch += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]

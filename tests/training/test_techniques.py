@@ -11,8 +11,8 @@ from sparta.formats.case import write_case
 from sparta.formats.reading import read
 from sparta.models.description import Description, read_description
 from sparta.training.runs import read_run
-from tests.corpus_for_tests import REPORTS, build_encoder, document
-from tests.trainers import gradient_of, trainer_for
+from tests.corpus_for_tests import REPORTS, document
+from tests.trainers import trainer_for
 
 
 def test_layers_and_the_head_get_their_own_rates(tiny_encoder, tmp_path):
@@ -95,18 +95,6 @@ def test_coarse_weight_scales_the_coarse_losses_alone(tiny_encoder, tmp_path):
         expected = share * full.weights.gradients[name]
         assert expected.any()
         torch.testing.assert_close(light.weights.gradients[name], expected)
-
-
-@pytest.mark.parametrize("model_type", ["xlm-roberta", "mpnet"])
-def test_an_adversarial_step_is_harder_and_leaves_the_weights_alone(tmp_path, model_type):
-    encoder = build_encoder(tmp_path / "encoder", model_type)
-    plain, slight, far = (
-        trainer_for(encoder, tmp_path, REPORTS, adversarial=distance) for distance in (0, 1e-6, 1)
-    )
-    before, step = far.weights.copy(), plain.task.steps(0)[0]
-    assert far.accumulate(step) > plain.accumulate(step) + 0.01
-    torch.testing.assert_close(far.weights.masters, before, atol=0, rtol=0)
-    torch.testing.assert_close(gradient_of(slight), plain.weights.gradient, atol=1e-5, rtol=1e-3)
 
 
 @pytest.mark.parametrize(("name", "threshold"), [("sentences", 0.7), ("articles", 0.5)])
