@@ -17,7 +17,7 @@ ROWS = {
     "span": "sparta's projection",
     "self": "the English model's own labels",
     "few": "15 labelled documents",
-    "upsampled": "15 labelled documents, upsampled",
+    "upsampled": "15 labelled documents, four times over",
 }
 
 
@@ -28,11 +28,11 @@ def write_row(row, out, lang, source, translation, english_run):
     elif row == "self":
         sparta.write_case(out, sparta.Predictor(english_run).predict(sparta.read(translation)))
     else:
-        sparta.write_case(out, sparta.read(translation)[:15])
+        sparta.write_case(out, sparta.read(translation)[:15] * (4 if row == "upsampled" else 1))
 
 
-def train_and_score(name, train, seed, upsample, run, gold):
-    sparta.finetune(train=train, recipe="demo", epochs=6, seed=seed, upsample=upsample, out=run)
+def train_and_score(name, train, seed, run, gold):
+    sparta.finetune(train=train, recipe="demo", epochs=6, seed=seed, out=run)
     f1 = span_scores(gold, list(sparta.Predictor(run).predict(gold)))["f1"]
     print(f"{name}, seed {seed}: F1 {f1:.2f}", flush=True)
 
@@ -55,9 +55,8 @@ if __name__ == "__main__":
             source, translation = folder / "en-train.txt", folder / "translation.txt"
             sparta.write_case(source, [english for english, _ in pairs[:half]])
             sparta.write_case(translation, [target for _, target in pairs[:half]])
-            train_and_score("English alone", [source], seed, False, folder / "alone", gold)
+            train_and_score("English alone", [source], seed, folder / "alone", gold)
             for row in given.rows:
                 more = folder / f"{given.lang}-{row}.txt"
                 write_row(row, more, given.lang, source, translation, folder / "alone")
-                name, upsample = f"With {ROWS[row]}", row == "upsampled"
-                train_and_score(name, [source, more], seed, upsample, folder / row, gold)
+                train_and_score(f"With {ROWS[row]}", [source, more], seed, folder / row, gold)

@@ -79,8 +79,6 @@ class Epochs:
         if settings.balance_classes and not network.description.tags:
             # Loss weights alone fail: clipping undoes them in the few steps with a rare example.
             documents = with_rare_repeated(documents, class_of)
-        if settings.upsample:
-            documents = with_rare_repeated(documents, lambda d: d.lang if _has_spans(d) else None)
         varies = settings.fresh_order or settings.mask_words
         # Beside a tagger only the documents that train it vary. In a classifier all of them do.
         varied = [bool(varies) and (d.is_tagged or not network.description.tags) for d in documents]

@@ -71,7 +71,6 @@ class Settings:
     reorder: int = 3
     fresh_order: bool = False
     mask_words: float = 0.0
-    upsample: bool = False
     span_share: float = 1.0
     span_count: int | None = None
     rest: Literal["drop", "coarse"] = "drop"

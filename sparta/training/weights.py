@@ -76,6 +76,8 @@ class Weights:
         """Parameter names by peak learning rate and weight decay."""
         settings, depths = self.settings, {name: _depth(name) for name in self.masters}
         top = max(depths.values())
+        # At a 12-layer encoder's decay, the lower half of 24 layers would hardly learn.
+        per_layer = settings.layer_decay ** (12 / max(top, 12))
         # A linear head on a mean of states sees mostly their common direction, and a high rate
         # only makes it swing.
         fast = "heads." if settings.architecture == "multitask" else "heads.words."
@@ -85,7 +87,7 @@ class Weights:
             if name.startswith(fast):
                 rate = settings.head_learning_rate or rate
             elif name.startswith("encoder."):
-                rate *= settings.layer_decay ** (top - depths[name])
+                rate *= per_layer ** (top - depths[name])
             groups[rate, settings.weight_decay if master.dim() > 1 else 0.0].append(name)
         return groups
 

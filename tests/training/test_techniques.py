@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from collections import Counter
 
 import pytest
 import torch
@@ -11,7 +10,7 @@ from sparta.formats.case import write_case
 from sparta.formats.reading import read
 from sparta.models.description import Description, read_description
 from sparta.training.runs import read_run
-from tests.corpus_for_tests import REPORTS, document
+from tests.corpus_for_tests import REPORTS, build_encoder, document
 from tests.trainers import trainer_for
 
 
@@ -47,14 +46,13 @@ def test_the_tagger_starts_at_the_tags_frequencies(tiny_encoder, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("upsample", "copies"), [(True, 3), (False, 1)])
-def test_a_small_language_is_repeated(tiny_encoder, tmp_path, upsample, copies):
-    spanish = document("Obreros/participant", lang="es")
-    unknown = document("Workers/participant marched/trigger")
-    documents = [*REPORTS, spanish, unknown]
-    task = trainer_for(tiny_encoder, tmp_path, documents, upsample=upsample).task
-    lengths = Counter(len(example.words) for step in task.steps(0) for example in step)
-    assert (lengths[1], lengths[2], lengths.total()) == (copies, 1, len(REPORTS) + copies + 1)
+def test_a_deep_encoders_rates_fall_as_far_as_those_of_twelve_layers(tmp_path):
+    encoder = build_encoder(tmp_path / "encoder", num_hidden_layers=24)
+    trainer = trainer_for(encoder, tmp_path, REPORTS, learning_rate=0.01, layer_decay=0.85)
+    before = trainer.weights.copy()["encoder.segments"]
+    trainer.take_step(trainer.task.steps(0)[0], 1.0)
+    moved = (trainer.weights.masters["encoder.segments"] - before).abs().max()
+    assert float(moved) == pytest.approx(0.01 * 0.85**12, rel=0.01)
 
 
 def test_a_model_keeps_how_often_its_labels_spans_touch(train_tiny, tmp_path):
