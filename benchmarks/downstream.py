@@ -17,7 +17,7 @@ ROWS = {
     "span": "sparta's projection",
     "self": "the English model's own labels",
     "few": "15 labelled documents",
-    "upsampled": "15 labelled documents, four times over",
+    "upsampled": "15 labelled documents, three times over",
 }
 
 
@@ -28,7 +28,7 @@ def write_row(row, out, lang, source, translation, english_run):
     elif row == "self":
         sparta.write_case(out, sparta.Predictor(english_run).predict(sparta.read(translation)))
     else:
-        sparta.write_case(out, sparta.read(translation)[:15] * (4 if row == "upsampled" else 1))
+        sparta.write_case(out, sparta.read(translation)[:15] * (3 if row == "upsampled" else 1))
 
 
 def train_and_score(name, train, seed, run, gold):
