@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable
 from dataclasses import replace
 from random import Random
 
@@ -30,19 +29,6 @@ def new_orders(document: Document, most: int, random: Random) -> list[Document]:
         copy = shuffled(document, random)
         copies.setdefault(wording(copy), copy)
     return list(copies.values())[1:]
-
-
-def with_rare_repeated(
-    documents: list[Document], kind_of: Callable[[Document], Hashable]
-) -> list[Document]:
-    """Closes half of each kind's gap to the commonest, on a log scale. None is not a kind."""
-    kinds: dict[Hashable, list[Document]] = {}
-    for document in documents:
-        if (kind := kind_of(document)) is not None:
-            kinds.setdefault(kind, []).append(document)
-    most = max(map(len, kinds.values()), default=0)
-    repeats = (own * (round(math.sqrt(most / len(own))) - 1) for own in kinds.values())
-    return documents + [document for copies in repeats for document in copies]
 
 
 def masked(document: Document, share: float, random: Random) -> Document:

@@ -1,14 +1,13 @@
 """Labelled documents to training examples."""
 
+import math
 from dataclasses import dataclass
-from itertools import compress
-from operator import not_
 from random import Random
 
 import numpy as np
 
 from sparta.document import Document, runs_of, tags_of
-from sparta.inputs.augmentation import masked, new_orders, shuffled, with_rare_repeated
+from sparta.inputs.augmentation import masked, new_orders, shuffled
 from sparta.inputs.windows import Passage
 from sparta.models.network import Network
 from sparta.training.settings import Settings
@@ -77,13 +76,9 @@ class Epochs:
                 copy for d in movable for copy in new_orders(d, settings.reorder, random)
             ]
         if settings.balance_classes and not network.description.tags:
-            # Loss weights alone fail: clipping undoes them in the few steps with a rare example.
-            documents = with_rare_repeated(documents, class_of)
-        varies = settings.fresh_order or settings.mask_words
-        # Beside a tagger only the documents that train it vary. In a classifier all of them do.
-        varied = [bool(varies) and (d.is_tagged or not network.description.tags) for d in documents]
-        self._varied = list(compress(documents, varied))
-        fixed = compress(documents, map(not_, varied))
+            documents = _with_rare_class_repeated(documents)
+        self._varied = list(filter(self._varies, documents))
+        fixed = [d for d in documents if not self._varies(d)]
         self._fixed = [example for d in fixed for example in examples_of(d, network)]
 
     def __call__(self, epoch: int) -> list[Example]:
@@ -93,12 +88,27 @@ class Epochs:
         random.shuffle(examples)
         return examples
 
+    def _varies(self, document: Document) -> bool:
+        # Beside a tagger only the documents that train it vary. In a classifier all of them do.
+        wanted = bool(self._settings.fresh_order or self._settings.mask_words)
+        return wanted and (document.is_tagged or not self._network.description.tags)
+
     def _vary(self, document: Document, random: Random) -> Document:
         # Negatives that train the tagger vary too, or a masked word would mean a protest.
         settings = self._settings
         if settings.fresh_order:
             document = shuffled(document, random)
         return masked(document, settings.mask_words, random) if settings.mask_words else document
+
+
+def _with_rare_class_repeated(documents: list[Document]) -> list[Document]:
+    """Closes half of the gap between the classes, on a log scale; loss weights close the rest.
+
+    Weights alone fail: gradient clipping undoes them in the few steps that hold a rare example.
+    """
+    classes = ([d for d in documents if class_of(d) == label] for label in (0, 1))
+    rare, common = sorted(classes, key=len)
+    return documents + rare * (round(math.sqrt(len(common) / max(1, len(rare)))) - 1)
 
 
 def _has_spans(document: Document) -> bool:

@@ -53,9 +53,10 @@ def finetune(
         )
     else:
         sources = find_sources(settings, data, train, dev, test, encoding)
-        subtasks = {subtask_of(path, encoding) for path in sources.train}
-        if not (recipe or resumed) and 4 not in subtasks:
-            settings = resolve("classifier" if 1 in subtasks else "sentences", options)
+        if not (recipe or resumed):
+            subtasks = {subtask_of(path, encoding) for path in sources.train}
+            if 4 not in subtasks:
+                settings = resolve("classifier" if 1 in subtasks else "sentences", options)
     if not resumed:
         settings = replace(settings, model=starting_model(settings.model, kind))
 
