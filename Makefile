@@ -5,7 +5,7 @@ SPARTA := $(BIN)/sparta
 SAMPLE := data/sample
 BENCH ?= $(SAMPLE)/subtask4-token/en-train.txt
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test test-plain lint bench
 
 install: $(VENV)/installed
 
@@ -32,6 +32,11 @@ demo: install
 
 test: $(VENV)/dev-installed
 	$(BIN)/pytest -q --numprocesses 2
+
+# The model's tests again, with every fast kernel turned off.
+test-plain: $(VENV)/dev-installed
+	SPARTA_KERNELS=plain $(BIN)/pytest -q --numprocesses 2 tests/models tests/inference \
+		tests/training/test_loop.py tests/pretraining/test_masked_model.py
 
 lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .

@@ -15,12 +15,12 @@ from sparta.evaluation.scoring import span_scores
 from sparta.inference.decoding import Decoder
 from sparta.inference.probabilities import probabilities_of
 from sparta.models.checkpoint import open_checkpoint
-from sparta.models.hardware import best_device
+from sparta.models.devices import backend_for, best_device
 from sparta.models.network import load_network
 
 
 def by_sparta(documents, checkpoint):
-    network = load_network(checkpoint).for_inference(best_device())
+    network = load_network(checkpoint).for_inference(backend_for(best_device()))
     found = probabilities_of(network, documents)
     probabilities = [found[index] for index in range(len(documents))]
     for name, odds in (("spans", network.description.split_odds), ("path", None)):

@@ -19,13 +19,14 @@ from torch import nn
 from sparta import read
 from sparta.models.checkpoint import open_checkpoint
 from sparta.models.description import Description
-from sparta.models.hardware import best_device, compute_dtype
+from sparta.models.devices import backend_for, best_device
 from sparta.models.multitask import Classifier
 from sparta.models.network import Network
 from sparta.training.labelling import Labelling
 from sparta.training.loop import Trainer
 from sparta.training.processes import Processes
-from sparta.training.settings import resolve
+from sparta.training.recipes import resolve
+from sparta.training.settings import FinetuneSettings
 from sparta.training.supervision import with_coarse_labels
 
 
@@ -69,7 +70,7 @@ def plain_seconds(folder, documents, tags):
     device = best_device()
     model = Plain(folder, tags).to(device).train()
     optimiser = torch.optim.AdamW(model.parameters(), 2e-5, fused=True)
-    bf16 = compute_dtype(device) == torch.bfloat16
+    bf16 = backend_for(device).precision == "bf16"
     start = time.perf_counter()
     for first in range(0, len(documents), 16):
         for document in documents[first : first + 16]:
@@ -84,7 +85,7 @@ def plain_seconds(folder, documents, tags):
 
 
 def our_seconds(checkpoint, documents, tags, folder):
-    settings, processes = resolve("multitask", {}), Processes()
+    settings, processes = resolve(FinetuneSettings, "multitask", {}), Processes()
     network = Network(checkpoint, Description(tags, True, True, "multitask", True, 128))
     task = Labelling(network, documents, [], settings, processes)
     trainer = Trainer(task, settings, processes, folder)
@@ -98,7 +99,7 @@ def our_seconds(checkpoint, documents, tags, folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labelled", type=Path)
-    parser.add_argument("--model", default=resolve("multitask", {}).model)
+    parser.add_argument("--model", default=resolve(FinetuneSettings, "multitask", {}).model)
     parser.add_argument("--steps", type=int, default=2)
     given = parser.parse_args()
     documents = list(map(with_coarse_labels, read(given.labelled)[: 16 * given.steps]))

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Imported on first use, so that reading, checking and scoring never load torch.
 _EXPORTS = {
@@ -18,6 +18,7 @@ _EXPORTS = {
     "Sentence": "sparta.document",
     "Span": "sparta.document",
     "average": "sparta.training.averaging",
+    "doctor": "sparta.machine",
     "experiment": "sparta.experiments.job",
     "check": "sparta.formats.checking",
     "compare": "sparta.evaluation.scoring",

@@ -1,5 +1,8 @@
 """Language codes as the shared task spells them."""
 
+import re
+from contextlib import suppress
+
 from sparta.errors import InputError
 
 NAMES = {"en": "english", "es": "spanish", "pr": "portuguese", "hi": "hindi"}
@@ -18,3 +21,10 @@ def language_code(typed: str) -> str:
 def iso_code(code: str) -> str:
     """The ISO 639-1 code that other libraries expect."""
     return "pt" if code == "pr" else code
+
+
+def known_or_as_typed(name: str) -> str:
+    """The code for a data file's `pt-BR` or `Spanish`. Other languages keep their names."""
+    with suppress(InputError):
+        return language_code(re.split("[-_]", name)[0])
+    return name

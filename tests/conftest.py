@@ -86,6 +86,9 @@ def train_tiny(tiny_encoder, files, tmp_path_factory):
             "reorder": 1,
             "precision": "float32",
         }
+        # Only documents with spans are reordered.
+        if str(changes.get("train")).endswith(".json"):
+            del usual["reorder"]
         sparta.finetune(out=out, **usual | changes)
         return out
 
@@ -106,3 +109,16 @@ def joint_run(train_tiny, files):
 @pytest.fixture(scope="session")
 def classifier_run(train_tiny, files):
     return train_tiny(train=files / "articles.json", dev=files / "articles-dev.json")
+
+
+@pytest.fixture(scope="session")
+def installed(tmp_path_factory):
+    """Argos's folder of installed packages, which is kept out of the home folder."""
+    home = tmp_path_factory.mktemp("argos-home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"):
+            patch.setenv(name, str(home / name))
+        settings = pytest.importorskip("argostranslate.settings")
+        (home / "packages").mkdir()
+        patch.setattr(settings, "package_dirs", [home / "packages"])
+        yield home / "packages"

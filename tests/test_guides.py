@@ -6,13 +6,14 @@ import shutil
 import subprocess
 import sys
 import zipfile
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from sparta.models.description import read_description
-from sparta.training.settings import RECIPES, Settings, resolve
+from sparta.training.recipes import RECIPES
+from sparta.training.settings import FinetuneSettings, PretrainSettings, names_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -31,7 +32,7 @@ def commands(page):
 def checkout(cli, tiny_encoder):
     """A working folder in which the default encoder's name finds the tiny one."""
     shutil.copytree(ROOT / "data/sample", "data/sample")
-    shutil.copytree(tiny_encoder, resolve("default", {}).model)
+    shutil.copytree(tiny_encoder, FinetuneSettings.model)
 
 
 @pytest.mark.parametrize("name", ["README.md", "docs/shared-task.md"])
@@ -61,7 +62,11 @@ def test_every_documented_option_and_link_exists(cli, page):
 
 def test_every_setting_and_recipe_is_documented():
     page = (ROOT / "docs/recipes.md").read_text("utf-8")
-    names = [field.name for field in fields(Settings)] + [p.stem for p in RECIPES.glob("*.toml")]
+    names = (
+        names_of(FinetuneSettings)
+        + names_of(PretrainSettings)
+        + [p.stem for p in RECIPES.glob("*.toml")]
+    )
     assert [name for name in names if f"`{name}`" not in page] == []
 
 

@@ -9,7 +9,7 @@ from sparta.models.network import Network
 from sparta.training.labelling import Labelling
 from sparta.training.loop import Trainer
 from sparta.training.processes import Processes
-from sparta.training.settings import Settings
+from sparta.training.settings import FinetuneSettings
 from sparta.training.supervision import with_coarse_labels
 from tests.corpus_for_tests import DEV_REPORTS
 
@@ -24,7 +24,7 @@ MODELS = {
 def trainer_for(encoder, folder, documents, model="tagger", **changes):
     description = MODELS[model] if isinstance(model, str) else model
     usual = {"dropout": 0.0, "precision": "float32", "reorder": 0}
-    settings = Settings(architecture=description.architecture, **usual | changes)
+    settings = FinetuneSettings(architecture=description.architecture, **usual | changes)
     torch.manual_seed(0)
     network = Network(open_checkpoint(encoder), description, settings.dropout)
     processes = Processes()

@@ -4,7 +4,9 @@ import sys
 
 import typer
 
-from sparta.cli import corpus, data, experiment, extract, predict, pretrain, project, train
+from sparta.allocator import reuse_freed_memory
+from sparta.cli import corpus, data, doctor, experiment, extract, predict, pretrain, project, train
+from sparta.cli.repeats import Command
 from sparta.errors import InputError
 
 app = typer.Typer(
@@ -15,22 +17,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(data.check)
-app.command()(train.finetune)
-app.command()(train.prefinetune)
-app.command()(pretrain.pretrain)
-app.command()(predict.predict)
-app.command()(data.score)
-app.command()(data.compare)
-app.command()(experiment.experiment)
-app.command()(experiment.average)
-app.command()(extract.extract)
-app.command()(extract.report)
+for command in (
+    data.check,
+    train.finetune,
+    train.prefinetune,
+    pretrain.pretrain,
+    predict.predict,
+    data.score,
+    data.compare,
+    experiment.experiment,
+    experiment.average,
+    extract.extract,
+    extract.report,
+    project.project,
+    doctor.doctor,
+):
+    app.command(cls=Command)(command)
 app.add_typer(corpus.app, name="corpus")
-app.command()(project.project)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    reuse_freed_memory()
     try:
         app(arguments, prog_name="sparta")
     except (InputError, OSError) as problem:

@@ -10,6 +10,7 @@ import typer
 from typer import Argument, Option
 
 from sparta.cli.output import JsonOption, show
+from sparta.cli.repeats import Command
 from sparta.errors import InputError
 
 app = typer.Typer(
@@ -56,7 +57,10 @@ def _report(result: dict[str, Any], as_json: bool, then: str, then_out: str | No
     show(result, "\n".join(lines), as_json, command if result["written"] else None)
 
 
-@app.command(epilog="Example: sparta corpus gdelt --since 2019-10-24 --until 2019-10-31 --out urls")
+@app.command(
+    cls=Command,
+    epilog="Example: sparta corpus gdelt --since 2019-10-24 --until 2019-10-31 --out urls",
+)
 def gdelt(
     out: Out,
     inputs: Annotated[
@@ -77,7 +81,9 @@ def gdelt(
     _report(result, as_json, "corpus fetch", "fetched")
 
 
-@app.command(epilog="Example: sparta corpus countlove protest-data/data.json --out countlove")
+@app.command(
+    cls=Command, epilog="Example: sparta corpus countlove protest-data/data.json --out countlove"
+)
 def countlove(
     inputs: Annotated[list[Path], Argument(help="Count Love's data.json.")],
     out: Out,
@@ -89,7 +95,7 @@ def countlove(
     _report(countlove(inputs, out=out), as_json, "corpus fetch", "fetched")
 
 
-@app.command(epilog="Example: sparta corpus polusa downloads/polusa --out polusa")
+@app.command(cls=Command, epilog="Example: sparta corpus polusa downloads/polusa --out polusa")
 def polusa(
     inputs: Annotated[list[Path], Argument(help="POLUSA's CSV files, or their folder.")],
     out: Out,
@@ -102,7 +108,7 @@ def polusa(
     _report(polusa(inputs, out=out, encoding=encoding), as_json, "corpus clean", "clean")
 
 
-@app.command(epilog="Example: sparta corpus fetch urls --out fetched")
+@app.command(cls=Command, epilog="Example: sparta corpus fetch urls --out fetched")
 def fetch(
     inputs: Annotated[
         list[Path], Argument(help="Stage folders, JSON Lines with `url`, or .txt lists of URLs.")
@@ -147,7 +153,10 @@ def fetch(
     _report(result, as_json, "corpus clean", "clean")
 
 
-@app.command(epilog="Example: sparta corpus clean fetched polusa --exclude es-test.txt --out clean")
+@app.command(
+    cls=Command,
+    epilog="Example: sparta corpus clean fetched polusa --exclude es-test.txt --out clean",
+)
 def clean(
     inputs: Articles,
     out: Out,
@@ -187,7 +196,11 @@ def clean(
         _report(result, as_json, "corpus filter", "protests")
 
 
-@app.command("filter", epilog="Example: sparta corpus filter clean --model runs/filter --out kept")
+@app.command(
+    "filter",
+    cls=Command,
+    epilog="Example: sparta corpus filter clean --model runs/filter --out kept",
+)
 def filter_protests(
     inputs: Articles,
     out: Out,
@@ -210,7 +223,9 @@ def filter_protests(
     _report(result, as_json, "corpus translate", "translated")
 
 
-@app.command(epilog="Example: sparta corpus translate kept --lang es --lang pr --out translated")
+@app.command(
+    cls=Command, epilog="Example: sparta corpus translate kept --lang es --lang pr --out translated"
+)
 def translate(
     inputs: Articles,
     out: Out,
@@ -249,13 +264,15 @@ def translate(
 def _translators(typed: list[str]) -> str | dict[str, str]:
     pairs = [name.partition("=") for name in typed]
     if all(lang.isalpha() and name for lang, _, name in pairs):
+        if len({lang for lang, _, _ in pairs}) < len(set(typed)):
+            raise InputError("--translator names two translators for one language. Give one.")
         return {lang: name for lang, _, name in pairs}
     if len(typed) > 1:
         raise InputError("With several --translator, give each its language, as es=NAME.")
     return typed[0]
 
 
-@app.command(epilog="Example: sparta corpus stats countlove-translated translated")
+@app.command(cls=Command, epilog="Example: sparta corpus stats countlove-translated translated")
 def stats(
     inputs: Articles,
     out: Annotated[Path | None, Option(help="A folder to save the table in, as stats.md.")] = None,

@@ -53,10 +53,12 @@ def experiment(
     """
     from sparta.experiments.job import experiment
     from sparta.progress import say
-    from sparta.training.settings import given
+    from sparta.training.recipes import given
 
     typed = {"data": data, "model": model, "epochs": epochs, "keep": keep, "seeds": _seeds(seeds)}
-    overrides = given(typed) | dict(map(_assigned, assignments or []))
+    overrides = options.with_assignments(assignments, **typed)
+    for key in overrides.keys() & {"name", "out", "workers", "dry_run"}:
+        raise InputError(f"--set takes a key of the file, as in warmup=0.06, not {key}.")
     result = experiment(name, out=out, workers=workers, dry_run=dry_run, **overrides)
     again = ["sparta", "experiment", name]
     for option, value in given(typed | {"seeds": seeds, "out": out, "workers": workers}).items():
@@ -77,14 +79,6 @@ def experiment(
         raise Exit(1)
     best = max(result["runs"], key=lambda run: (run["command"] == "finetune", run["dev_f1"] or 0))
     show(result, text, as_json, shlex.join(["sparta", "report", best["run"]]))
-
-
-def _assigned(assignment: str) -> tuple[str, Any]:
-    key, equals, text = (part.strip() for part in assignment.partition("="))
-    if not equals or key in ("name", "out", "workers", "dry_run"):
-        raise InputError(f"--set takes a key of the file, as in warmup=0.06, not {assignment!r}.")
-    # Values are read as for `finetune --set`, whose keys are only the settings.
-    return key, options.with_assignments([f"model={text}"])["model"]
 
 
 def _seeds(text: str | None) -> int | list[int] | None:

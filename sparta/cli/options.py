@@ -22,11 +22,14 @@ BatchSize = Annotated[
 LearningRate = Annotated[float | None, Option(help="The encoder's peak learning rate.")]
 MaxSteps = Annotated[int | None, Option(help="Finish after this many optimiser steps.")]
 MaxLength = Annotated[int | None, Option(help="Pieces in a window.")]
-Seed = Annotated[int | None, Option(help="Decides the dev split, orders, dropout and new weights.")]
+Seed = Annotated[int | None, Option(help="Decides orders, dropout and new weights.")]
 Resume = Annotated[bool, Option("--resume", help="Continue the run in --out, or the newest one.")]
 Out = Annotated[Path | None, Option(metavar="RUN", help="A new folder. Default: under runs/.")]
 Tracker = Annotated[
     str | None, Option(metavar="tensorboard|wandb", help="Send the metrics there too.")
+]
+Precision = Annotated[
+    str, Option(metavar="auto|bf16|fp16|float32", help="auto is the fastest that the device has.")
 ]
 Encoding = Annotated[str | None, Option(help="The files' encoding, if it is not UTF-8.")]
 Set = Annotated[
@@ -37,7 +40,7 @@ Set = Annotated[
 
 def with_assignments(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
     """The options that were typed, with `--set` values read as TOML or else as plain text."""
-    settings = {name: value for name, value in options.items() if value is not None}
+    values = {name: value for name, value in options.items() if value is not None}
     for assignment in assignments or []:
         name, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals:
@@ -46,8 +49,18 @@ def with_assignments(assignments: list[str] | None, **options: Any) -> dict[str,
             value = tomllib.loads(f"value = {text}")["value"]
         except ValueError:
             value = text
-        settings[name.replace("-", "_")] = value
-    from sparta.training.settings import require_known
+        stage, dot, name = name.rpartition(".")
+        if (
+            earlier := values.setdefault(name := stage + dot + name.replace("-", "_"), value)
+        ) != value:
+            raise InputError(f"{name} is given as both {earlier} and {value}. Give it once.")
+    return values
 
-    require_known(settings)
-    return settings
+
+def settings_of(command: str, assignments: list[str] | None, **options: Any) -> dict[str, Any]:
+    """The same for a training command, whose `--set` reaches its settings and nothing else."""
+    from sparta.training.settings import require_known, settings_type
+
+    values = with_assignments(assignments, **options)
+    require_known(settings_type(command), values)
+    return values

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+from sparta.cli import options
 from sparta.cli.output import JsonOption, show
 
 
@@ -29,9 +30,7 @@ def predict(
     fast: Annotated[
         bool, Option("--fast", help="Compute in int8 on a CPU, for bulk work.")
     ] = False,
-    precision: Annotated[
-        str, Option(metavar="auto|bf16|float32", help="auto is bf16 where the hardware has it.")
-    ] = "auto",
+    precision: options.Precision = "auto",
     force: Annotated[bool, Option("--force", help="Use a model that predicts only O.")] = False,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace a zip that holds other predictions.")

@@ -46,7 +46,8 @@ def pretrain(
 
     Example: sparta pretrain --corpus corpus/translated --epochs 3
     """
-    settings = options.with_assignments(
+    settings = options.settings_of(
+        "pretrain",
         assignments,
         model=model,
         epochs=epochs,

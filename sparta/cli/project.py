@@ -8,6 +8,7 @@ import typer
 
 from sparta.cli.data import Encoding
 from sparta.cli.output import JsonOption, show
+from sparta.errors import InputError
 
 _CAUSES = {
     "empty": "empty translation",
@@ -66,6 +67,14 @@ def project(
 
     options = [] if encoding == "utf-8" else ["--encoding", encoding]
     if export:
+        others: dict[str, Any] = {
+            "translation": translation,
+            "translator": translator,
+            "aligner": aligner,
+        }
+        others |= {"cache": cache, "keep-all": keep_all, "rule": rule != "span"}
+        if unused := next((name for name, value in others.items() if value), None):
+            raise InputError(f"--{unused} would have no effect with --export, which only writes.")
         lang = target_language(lang)
         result = projection.export_sentences(path, out, overwrite, encoding)
         then = ["sparta", "project", str(path), "--lang", lang, "--translation", "TRANSLATED.txt"]

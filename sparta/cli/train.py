@@ -74,7 +74,8 @@ def finetune(
 
     Example: sparta finetune --loss dice
     """
-    settings = options.with_assignments(
+    settings = options.settings_of(
+        "finetune",
         assignments,
         model=model,
         loss=loss,
@@ -141,7 +142,8 @@ def prefinetune(
 
     Example: sparta prefinetune --train esp.train --encoding latin-1
     """
-    settings = options.with_assignments(
+    settings = options.settings_of(
+        "finetune",
         assignments,
         model=model,
         loss=loss,

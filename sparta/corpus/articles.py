@@ -5,13 +5,12 @@ import json
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from sparta.corpus.jobs import read_record
 from sparta.errors import InputError
-from sparta.languages import language_code
+from sparta.languages import known_or_as_typed
 from sparta.storage import atomic_path
 
 Article = dict[str, Any]
@@ -129,13 +128,7 @@ def _complete(row: Article, position: str, source: str) -> Article:
     elif isinstance(article["id"], float) and article["id"].is_integer():
         article["id"] = int(article["id"])
     article["source"] = str(article["source"] or source)
-    article["lang"] = _language(str(article["lang"])) if article["lang"] else None
+    article["lang"] = known_or_as_typed(str(article["lang"])) if article["lang"] else None
     if "label" in article:
         article["label"] = _LABELS.get(str(article["label"]).strip().lower(), article["label"])
     return article
-
-
-def _language(typed: str) -> str:
-    with suppress(InputError):
-        return language_code(re.split("[-_]", typed)[0])
-    return typed

@@ -34,6 +34,8 @@ def clean(
     """Keep the first copy of each real article. `exclude` names dev and test files to keep out."""
     articles, workers = Inputs(inputs), worker_count(workers)
     excluded = paths_of(exclude) if exclude else []
+    if encoding != "utf-8" and not excluded:
+        raise InputError("--encoding would have no effect: it is that of the --exclude files.")
     judge = _Judge(
         min_length=min_length,
         langs=sorted({language_code(lang) for lang in langs or NAMES}),

@@ -8,6 +8,7 @@ from sparta.corpus.articles import Article, Paths
 from sparta.corpus.jobs import batched
 from sparta.corpus.stages import Inputs, Shard, count_checked, document_of, open_stage
 from sparta.errors import InputError
+from sparta.formats.layout import is_sample_file
 from sparta.progress import say
 
 Models = str | Path | Sequence[str | Path]
@@ -28,9 +29,11 @@ def filter_protests(
         raise InputError(f"--threshold {threshold} is not a probability. Give 0 to 1.")
     if by_label and model:
         raise InputError("--by-label uses no model. Leave out one of --by-label and --model.")
+    if by_label and threshold != 0.5:
+        raise InputError("--threshold would have no effect with --by-label: a label is 0 or 1.")
     articles = Inputs(inputs)
     parts = batched(articles, shard_size)
-    classify, weights = (_labels, []) if by_label else _classifier(model)
+    classify, weights = (_labels, []) if by_label else _classifier(model, articles)
     total = count_checked(articles, _label if by_label else bool)
     settings = {"threshold": threshold, "by_label": by_label, "shard_size": shard_size}
     files = articles.files + weights
@@ -47,13 +50,13 @@ def filter_protests(
     return stage.result
 
 
-def _classifier(model: Models | None) -> tuple[Classify, list[Path]]:
+def _classifier(model: Models | None, articles: Inputs) -> tuple[Classify, list[Path]]:
     """The model as a function, and its weights, which a resumed run must find unchanged."""
     from sparta.inference.predictor import Predictor
-    from sparta.training.runs import newest_run
+    from sparta.training.picking import newest_run
 
     if not model:
-        model = newest_run(1)
+        model = newest_run(1, for_sample=all(map(is_sample_file, articles.files)))
         say(f"Filtering with {model}, the newest run that classifies documents.")
     predictor = Predictor(model)
     predictor.require(1)

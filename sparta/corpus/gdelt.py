@@ -47,6 +47,10 @@ def gdelt(
 ) -> dict[str, Any]:
     """Write each protest URL once, from export files or from both feeds' exports of some days."""
     workers = worker_count(workers)
+    if inputs and base_url != BASE_URL:
+        raise InputError(
+            "--base-url would have no effect on files. Use it with --since and --until."
+        )
     if inputs and not (since or until):
         files = [file for path in paths_of(inputs) for file in _exports_at(path)]
         with open_stage("gdelt", out, {}, files, len(files), "files") as stage:

@@ -68,6 +68,10 @@ def _translator_names(
     if not isinstance(translator, Mapping):
         return {lang: str(translator) for lang in wanted or TARGETS}
     named = {target_language(lang): str(name) for lang, name in translator.items()}
+    if wanted and (spare := sorted(named.keys() - set(wanted))):
+        raise InputError(
+            f"--translator {spare[0]}=... would have no effect without --lang {spare[0]}."
+        )
     return {lang: named.get(lang, "argos") for lang in wanted or named}
 
 

@@ -24,9 +24,7 @@ class Counts:
         """[..., labels, 3] counts to [..., (f1, precision, recall)], from 0 to 100."""
         if not self.is_macro:
             return _measures(totals.sum(-2))
-        # As in scikit-learn, a class that is neither gold nor predicted is not averaged in.
-        present = totals.any(-1).sum(-1, keepdims=True)
-        return _measures(totals).sum(-2) / np.maximum(present, 1)
+        return _measures(totals).mean(-2)
 
     def scores(self) -> dict[str, Any]:
         totals = self.table.sum(0)
@@ -59,7 +57,8 @@ def count(gold: set[Item], predicted: set[Item], documents: int, is_macro: bool 
 
 def count_classes(gold: Iterable[int], predicted: Iterable[int]) -> Counts:
     pairs = np.array(list(zip(gold, predicted, strict=True)), dtype=int).reshape(-1, 2)
-    classes = np.unique(pairs)
+    # The organisers average over both classes, even if one is neither gold nor predicted.
+    classes = np.arange(2)
     is_gold, is_predicted = pairs[:, :1] == classes, pairs[:, 1:] == classes
     table = np.stack([is_gold & is_predicted, is_predicted, is_gold], -1).astype(float)
     return Counts([str(label) for label in classes], table, is_macro=True)

@@ -16,7 +16,7 @@ from sparta.formats.sources import write_sources
 from sparta.pretraining.texts import articles_in, family_of
 from sparta.progress import say
 from sparta.storage import atomic_path
-from sparta.training.settings import Settings
+from sparta.training.settings import FinetuneSettings
 from sparta.training.sources import Sources
 from sparta.training.splits import dev_indices
 
@@ -29,12 +29,14 @@ def holdout_of(order: Mapping[str, Any]) -> list[Document]:
             raise InputError(f"The holdout ({', '.join(order['holdout'])}) needs tags to score by.")
         return named
     pool, seed = _read(order["pool"], order), order["holdout_seed"]
-    share = Settings(dev_share=order["share"], seed=seed)
+    share = FinetuneSettings(dev_share=order["share"], split_seed=seed)
     if not order["folds"]:
         return _chosen(pool, share)
     others = [document for document in pool if document.lang != "en"]
     if order["fold"]:  # A stage that all folds build on may see none of them.
-        others = _chosen(others, Settings(folds=order["folds"], fold=order["fold"], seed=seed))
+        others = _chosen(
+            others, FinetuneSettings(folds=order["folds"], fold=order["fold"], split_seed=seed)
+        )
     return _chosen([document for document in pool if document.lang == "en"], share) + others
 
 
@@ -47,13 +49,14 @@ def sources_without(holdout: list[Document], order: Mapping[str, Any]) -> Source
             raise InputError("There are too few documents to hold any out. Give more of them.")
         return Sources(train, dev, test, order["sample"])
     folder, encoding, held = Path(order["folder"], "data"), order["encoding"], HeldOut(holdout)
+    own_dev: set[str] = set()
 
     def cleaned(paths: list[Path], role: str) -> list[Path]:
         kept = []
         for number, path in enumerate(paths, 1):
             # Training itself drops the subtask 1 and 2 rows that share text with a test file.
             documents = read(path, encoding) if subtask_of(path, encoding) == 4 else []
-            rest = [document for document in documents if not held.holds(document)]
+            rest = [d for d in documents if not held.holds(d) and fingerprint(d) not in own_dev]
             if len(rest) == len(documents):
                 kept.append(path)
             else:
@@ -67,8 +70,11 @@ def sources_without(holdout: list[Document], order: Mapping[str, Any]) -> Source
     elif "pool" in order and order["command"] == "finetune":
         # One dev set for all rows and seeds, English even for a row that trains on none.
         rest = [document for document in _read(order["pool"], order) if not held.holds(document)]
-        share = Settings(dev_share=order["settings"]["dev_share"], seed=order["holdout_seed"])
-        dev += write_by_language(_chosen(rest, share), folder, "dev", encoding).values()
+        share = FinetuneSettings(
+            dev_share=order["settings"]["dev_share"], split_seed=order["holdout_seed"]
+        )
+        dev += write_by_language(chosen := _chosen(rest, share), folder, "dev", encoding).values()
+        own_dev.update(map(fingerprint, chosen))
     train = cleaned(train, "train")
     if not any(subtask_of(path, encoding) == 4 for path in train):
         raise InputError("Every span-labelled training document is in the holdout too.")
@@ -114,5 +120,5 @@ def _read(paths: Sequence[str], order: Mapping[str, Any]) -> list[Document]:
     return [document for path in paths for document in read(path, order["encoding"])]
 
 
-def _chosen(documents: list[Document], settings: Settings) -> list[Document]:
+def _chosen(documents: list[Document], settings: FinetuneSettings) -> list[Document]:
     return [documents[index] for index in sorted(dev_indices(documents, settings))]

@@ -20,8 +20,8 @@ from sparta.experiments.weights import delete_spare_weights, forget, to_train_ag
 from sparta.experiments.workers import Worker, environments
 from sparta.progress import say
 from sparta.storage import write_json, write_text
+from sparta.training.recipes import given
 from sparta.training.runs import RUNS
-from sparta.training.settings import given
 
 FORMAT_VERSION = 1
 
@@ -190,6 +190,8 @@ def _write_results(
         notes.append(f"{' and '.join(sorted(chosen))}: the value with the best mean dev F1.")
     if changed := [f"{k} = {json.dumps(v, default=str)}" for k, v in overrides.items()]:
         notes.append(f"Run with {', '.join(changed)}.")
+    if any(row["only_o_seeds"] for row in rows if row["chosen"]):
+        notes.append("† The mean includes seeds whose model predicted only O and so scored 0.")
     if is_sample:
         notes.append("Trained and scored on the bundled sample: fictional and model-labelled.")
     texts = {

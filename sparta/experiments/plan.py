@@ -18,14 +18,17 @@ from typing import Any
 from sparta import __version__
 from sparta.errors import InputError
 from sparta.experiments.stages import SETTINGS, Experiment, Stage
-from sparta.formats.layout import files_under, find_data, language_of
+from sparta.formats.layout import files_under, find_data, is_sample_file, language_of
 from sparta.formats.reading import subtask_of
 from sparta.formats.sources import sources_path
 from sparta.progress import say
 from sparta.storage import sha256_of
-from sparta.training.runs import read_run, starting_model
-from sparta.training.settings import Settings, resolve
+from sparta.training.picking import starting_model
+from sparta.training.recipes import resolve, stated_names
+from sparta.training.runs import read_run
+from sparta.training.settings import FinetuneSettings, PretrainSettings, Settings
 from sparta.training.sources import find_sources
+from sparta.training.unused import refuse_unused, unused_settings
 
 MOST_RUNS = 10_000
 OUTCOME = "outcome.json"
@@ -63,6 +66,8 @@ class Planner:
         self._jobs: dict[str, list[Job]] = {}
         self._digest, self._layout = cache(digest_of), cache(find_data)
         self._sources, self._start = cache(find_sources), cache(starting_model)
+        # For each key that a run takes, why no run so far uses it. None once one does.
+        self._unused: dict[str, str | None] = {}
         self._folds: list[int | None] = [None]
         if folds := self.values.get("holdout_folds"):
             if folds < 2 or not isinstance(self.values.get("holdout"), float):
@@ -75,6 +80,10 @@ class Planner:
                 self._jobs[stage.name] = list({j.folder: j for j in self._of(stage)}.values())
             except InputError as problem:
                 raise InputError(f"Stage {stage.name}: {problem}") from None
+        unused = {key: f"in every run {why}" for key, why in self._unused.items() if why}
+        if not isinstance(self.values.get("holdout"), float) or not self.values["holdout"]:
+            unused["holdout_seed"] = "no share is held out"
+        refuse_unused(self.experiment.stated, unused)
         return [job for jobs in self._jobs.values() for job in jobs]
 
     def _of(self, stage: Stage) -> Iterator[Job]:
@@ -136,22 +145,25 @@ class Planner:
     def _training(self, job: Job, command: str, values: dict[str, Any], model: Path | None) -> Job:
         options = {key: value for key, value in values.items() if key in SETTINGS}
         recipe = values.get("recipe", "default" if command == "finetune" else command)
-        settings = resolve(recipe, options | {"seed": job.seed})
-        if settings.folds:
-            raise InputError(f"the recipe {recipe} sets folds. An experiment uses holdout_folds.")
-        if model is None and settings.model.startswith("latest"):
-            settings = replace(settings, model=self._start(settings.model, command))
-        settings = replace(settings, model=str(model or settings.model))
+        options["seed"] = job.seed
         order: dict[str, Any] = {"command": command, "encoding": values.get("encoding", "utf-8")}
+        settings: Settings
         if command == "pretrain":
+            settings = resolve(PretrainSettings, recipe, options)
+            self._unused |= dict.fromkeys(values)
             order["epochs"] = list(range(1, settings.epochs + 1))
             order["corpus"] = values.get("corpus") or self._usual_corpus()
-            order["recipe"] = recipe
-            order["options"] = options | {"seed": job.seed, "model": settings.model}
+            order["recipe"], order["options"] = recipe, options
             files, how = self._holdout(order["encoding"])
             order |= files | how | {"fold": None}
             files["corpus"] = order["corpus"]
+            is_sample = all(map(is_sample_file, order["corpus"]))
         else:
+            settings = resolve(FinetuneSettings, recipe, options)
+            if settings.folds:
+                raise InputError(
+                    f"the recipe {recipe} sets folds. An experiment uses holdout_folds."
+                )
             if "translations" in values:
                 settings = replace(settings, extra_train=())
             made = [j for name in values.get("translations", ()) for j in self._earlier(name)]
@@ -161,15 +173,25 @@ class Planner:
             files, notes = self._files(command, values, settings, order["encoding"])
             order |= files | notes | {"fold": job.fold}
             order["translations"] = [j.order["out"] for j in made]
-        order["settings"] = asdict(settings)
-        unplaced = ("options", "recipe", "translations", "settings", *files)
-        content = {key: value for key, value in order.items() if key not in unplaced}
-        content["settings"] = asdict(
-            replace(settings, model="", extra_train=(), piece_budget=None, tracker=None)
-        )
-        content["model"] = model.name if model else self._model(settings.model)
+            order["stated"], is_sample = sorted(stated_names(recipe, options)), notes["sample"]
+        start = str(model or settings.model)
         if model is None:
-            order["named_model"] = settings.model
+            start = self._start(start, is_sample) if start.startswith("latest") else start
+            order["named_model"] = start
+        options["model"], order["settings"] = start, asdict(replace(settings, model=start))
+        unplaced = (
+            "options",
+            "recipe",
+            "translations",
+            "settings",
+            "stated",
+            "named_model",
+            *files,
+        )
+        content = {key: value for key, value in order.items() if key not in unplaced}
+        placeless = ("model", "extra_train", "piece_budget", "tracker")
+        content["settings"] = {k: v for k, v in order["settings"].items() if k not in placeless}
+        content["model"] = model.name if model else self._model(start)
         return self._named(replace(job, order=order), content, files)
 
     def _usual_corpus(self) -> list[str]:
@@ -181,7 +203,7 @@ class Planner:
         return [str(path) for path in layout.train(1).values()]
 
     def _files(
-        self, command: str, values: dict[str, Any], settings: Settings, encoding: str
+        self, command: str, values: dict[str, Any], settings: FinetuneSettings, encoding: str
     ) -> tuple[dict[str, list[str]], dict[str, Any]]:
         data, holdout = self.values.get("data"), self.values.get("holdout") or []
         train, dev, test = (tuple(values.get(role, ())) for role in ("train", "dev", "test"))
@@ -190,7 +212,14 @@ class Planner:
         choice = {
             name: getattr(settings, name) for name in ("subtasks", "languages", "extra_train")
         }
-        sources = self._sources(Settings(**choice), data, train, dev, test, encoding)
+        sources = self._sources(FinetuneSettings(**choice), data, train, dev, test, encoding)
+        unused = unused_settings(settings, sources, encoding)
+        if isinstance(holdout, float) and command == "finetune":
+            unused["split_seed"] = "holdout_seed chooses the dev set"
+        for key in values:
+            self._unused[key] = self._unused.get(key, "-") and unused.get(key)
+        if sources.is_sample:
+            say("Training on the bundled sample, which is fictional and model-labelled.")
         files = {role: list(map(str, getattr(sources, role))) for role in ("train", "dev", "test")}
         notes: dict[str, Any] = {"sample": sources.is_sample}
         held, how = self._holdout(encoding)

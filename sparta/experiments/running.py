@@ -19,9 +19,9 @@ from sparta.formats.layout import is_sample_file, language_of
 from sparta.formats.submission import stream_test, write_submission
 from sparta.inference.predictor import Predictor
 from sparta.storage import write_json
-from sparta.training.folds import train_on
+from sparta.training.finetuning import Request, train_on
 from sparta.training.runs import read_run
-from sparta.training.settings import settings_from
+from sparta.training.settings import FinetuneSettings, settings_from
 
 
 def carry_out(order: Mapping[str, Any]) -> None:
@@ -53,8 +53,11 @@ def _pretrain(order: Mapping[str, Any], folder: Path) -> dict[str, Any]:
 
 def _finetune(order: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     holdout, encoding = holdout_of(order), order["encoding"]
-    sources, settings = sources_without(holdout, order), settings_from(order["settings"])
-    result = train_on(sources, settings, folder, encoding, order["command"])
+    sources = sources_without(holdout, order)
+    settings = settings_from(FinetuneSettings, order["settings"])
+    result = train_on(
+        Request(order["command"], settings, order["stated"], sources, encoding, folder)
+    )
     if order["command"] != "finetune" or not (holdout or order.get("zips")):
         return result
     # With very few labels a model may find nothing, and its F1 of 0 belongs in the table.

@@ -3,24 +3,29 @@
 import difflib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from sparta.errors import InputError
 from sparta.formats.toml import read_toml
-from sparta.training.settings import RECIPES, Settings
+from sparta.training.recipes import RECIPES
+from sparta.training.settings import FinetuneSettings, PretrainSettings, names_of
 
 SHIPPED = Path(__file__).parent / "shipped"
-SETTINGS = {field.name for field in fields(Settings)} - {"seed", "folds", "fold"}
+_FINETUNING = set(names_of(FinetuneSettings)) - {"seed", "folds", "fold"}
+_PRETRAINING = set(names_of(PretrainSettings)) - {"seed"}
+SETTINGS = _FINETUNING | _PRETRAINING
 _LISTS = ("subtasks", "languages", "extra_train")
 _FILES = ("train", "dev", "test", "corpus", "extra_train")
 _PLACES = ("data", "run", "translation", "model", "recipe", "translator", "aligner")
-_TRAINING = {"recipe", "from", "each_epoch", "grid", "seeds", "run", *SETTINGS}
+_TRAINING = {"recipe", "from", "each_epoch", "grid", "seeds", "run"}
 _ACCEPTED = {
-    "finetune": _TRAINING | {"train", "dev", "test", "encoding", "translations", "choose"},
-    "prefinetune": _TRAINING | {"train", "dev", "encoding"},
-    "pretrain": _TRAINING | {"corpus"},
+    "finetune": _TRAINING
+    | _FINETUNING
+    | {"train", "dev", "test", "encoding", "translations", "choose"},
+    "prefinetune": _TRAINING | _FINETUNING | {"train", "dev", "encoding"},
+    "pretrain": _TRAINING | _PRETRAINING | {"corpus"},
     "project": {
         "train",
         "encoding",
@@ -59,6 +64,8 @@ class Experiment:
     name: str
     values: dict[str, Any]
     stages: list[Stage]
+    stated: set[str]
+    """The keys that the user wrote, as options or in a file of their own."""
 
 
 def shipped() -> dict[str, Path]:
@@ -98,7 +105,12 @@ def read_experiment(name: str | Path, overrides: Mapping[str, Any]) -> Experimen
     values = {key: value for key, value in (common | general).items() if key in _OF_EXPERIMENT}
     if values.get("keep", "all") not in ("all", "best", "none"):
         raise InputError(f"keep is {values['keep']!r}, but must be all, best or none.")
-    return Experiment(path.stem, values, list(stages.values()))
+    stated = {key.rpartition(".")[2].replace("-", "_") for key in overrides}
+    if path.parent != SHIPPED:
+        stated |= {
+            key for part in (values, *(s.values | s.grid for s in stages.values())) for key in part
+        }
+    return Experiment(path.stem, values, list(stages.values()), stated)
 
 
 def _stage(

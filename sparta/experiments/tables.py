@@ -14,6 +14,7 @@ from sparta.languages import NAMES
 Row = dict[str, Any]
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±": r"$\pm$"}
+_LATEX |= {"†": r"\dag{}"}
 
 
 def rows_of(experiment: Experiment, jobs: list[Job], outcomes: dict[Job, Row]) -> list[Row]:
@@ -56,6 +57,7 @@ def _row(jobs: list[Job], outcomes: dict[Job, Row]) -> Row:
         "variant": jobs[0].variant,
         "chosen": False,
         "seeds": len(whole),
+        "only_o_seeds": sum(any(fold.get("predicts_only_o") for fold in folds) for folds in whole),
         "planned_seeds": len(by_seed),
         "scores": {
             name: {"mean": fmean(f1), "std": stdev(f1) if len(f1) > 1 else None, "by_seed": f1}
@@ -79,12 +81,14 @@ def _cells(rows: list[Row]) -> tuple[list[list[str]], int]:
     axes, columns = _axes(rows), columns_of(rows)
     lines = [["Stage", *axes, *columns, "Seeds"]]
     for row in rows:
-        seeds = f"{row['seeds']} of {row['planned_seeds']}"
+        seeds = str(row["seeds"])
+        seeds += f" of {row['planned_seeds']}" * (row["seeds"] < row["planned_seeds"])
+        seeds += f" ({row['only_o_seeds']} only O †)" * bool(row["only_o_seeds"])
         lines.append(
             [row["stage"]]
             + [shown(row["variant"].get(axis, "")) for axis in axes]
             + [_spread(row["scores"].get(column)) for column in columns]
-            + [seeds if row["seeds"] < row["planned_seeds"] else str(row["seeds"])]
+            + [seeds]
         )
     return lines, 1 + len(axes)
 
@@ -113,7 +117,7 @@ def markdown(rows: list[Row], title: str, note: str) -> str:
 
 def latex(rows: list[Row], title: str, note: str) -> str:
     def escaped(text: str) -> str:
-        return re.sub(r"[\\~^<>|±&%$#_{}]", lambda m: _LATEX.get(m[0], f"\\{m[0]}"), text)
+        return re.sub(r"[\\~^<>|±†&%$#_{}]", lambda m: _LATEX.get(m[0], f"\\{m[0]}"), text)
 
     cells, texts = _cells(rows)
     header, *body = (" & ".join(map(escaped, line)) + r" \\" for line in cells)
@@ -129,12 +133,12 @@ def spreadsheet(rows: list[Row]) -> str:
     axes, text = _axes(rows), io.StringIO()
     figures = [(column, part) for column in columns_of(rows) for part in ("mean", "std")]
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["stage", *axes, *map("_".join, figures), "seeds", "chosen"])
+    writer.writerow(["stage", *axes, *map("_".join, figures), "seeds", "chosen", "only_o_seeds"])
     for row in rows:
         place = [shown(row["variant"].get(axis, "")) for axis in axes]
         writer.writerow(
             [row["stage"], *(re.sub(r"^(?=[=+@-])", "'", cell) for cell in place)]
             + [row["scores"].get(column, {}).get(part) for column, part in figures]
-            + [row["seeds"], shown(row["chosen"])]
+            + [row["seeds"], shown(row["chosen"]), row["only_o_seeds"]]
         )
     return text.getvalue()

@@ -8,6 +8,7 @@ import traceback
 from queue import SimpleQueue
 from threading import Thread
 
+from sparta.allocator import reuse_freed_memory
 from sparta.errors import InputError
 
 
@@ -21,6 +22,7 @@ def _listen(orders: SimpleQueue) -> None:
 
 
 def main() -> None:
+    reuse_freed_memory()
     answers = os.fdopen(os.dup(1), "w")
     orders: SimpleQueue = SimpleQueue()
     Thread(target=_listen, args=(orders,), daemon=True).start()

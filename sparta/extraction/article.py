@@ -28,7 +28,7 @@ class Article:
     def with_prediction(self, document: Document) -> "Article":
         return replace(
             self,
-            spans=tuple(document.spans),
+            spans=() if document.label == 0 else tuple(document.spans),
             sentences=tuple(
                 (s.offsets[0][0], s.offsets[-1][1]) for s in document.sentences if s.offsets
             ),

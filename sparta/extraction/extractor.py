@@ -12,6 +12,7 @@ from sparta.extraction.article import Article, checked_article
 from sparta.formats.splitting import split
 from sparta.languages import language_code
 from sparta.progress import say
+from sparta.training.picking import newest_run
 
 Models = str | Path | Sequence[str | Path] | None
 _LANGUAGE_COLUMNS = ("lang", "language", "idioma")
@@ -33,12 +34,10 @@ class Extractor:
         force: bool = False,
     ) -> None:
         from sparta.inference.predictor import Predictor
-        from sparta.training.runs import newest_run
 
         self.lang = language_code(lang) if lang else None
         if not model:
-            model = newest_run(4)
-            say(f"Using {model}, the newest finished run that tags spans.")
+            model = newest_tagger(for_sample=False)
         self.predictor = Predictor(model, fast=fast, force=force)
         self.predictor.require(4)
         if any(description.trained_on_sample for description in self.predictor.descriptions):
@@ -47,7 +46,7 @@ class Extractor:
     @property
     def filters(self) -> bool:
         """Whether the model also decides which articles report a protest."""
-        return any(description.gated for description in self.predictor.descriptions)
+        return any(description.documents for description in self.predictor.descriptions)
 
     def __call__(self, text: str) -> Article:
         if not isinstance(text, str):
@@ -73,9 +72,13 @@ class Extractor:
 
         for document in self.predictor.predict(documents()):
             article = waiting.popleft()
-            if not self.filters:
-                document = replace(document, label=None, probability=None)
             yield article if article.problem else article.with_prediction(document)
+
+
+def newest_tagger(for_sample: bool) -> Path:
+    model = newest_run(4, for_sample)
+    say(f"Using {model}, the newest finished run that tags spans.")
+    return model
 
 
 def _language_of(article: Article) -> str | None:

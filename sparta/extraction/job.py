@@ -12,12 +12,14 @@ from sparta.corpus.jobs import Job, open_job
 from sparta.errors import InputError
 from sparta.extraction.article import Article
 from sparta.extraction.columns import Columns
-from sparta.extraction.extractor import Extractor, Models
+from sparta.extraction.extractor import Extractor, Models, newest_tagger
 from sparta.extraction.outputs import write_outputs
 from sparta.extraction.rows import TRIGGER, Mentions
 from sparta.extraction.sources import RECORD, Sources, open_sources
 from sparta.extraction.survey import survey
 from sparta.extraction.tables import WRITERS
+from sparta.formats.layout import is_sample_file
+from sparta.languages import language_code
 from sparta.progress import progress_bar, say
 
 # A part is what a kill can lose and what a process takes at a time.
@@ -47,9 +49,17 @@ def extract(
     Called again with the same arguments, it resumes an interrupted job.
     """
     out, formats = Path(out), _checked_formats(format)
+    lang = lang and language_code(lang)
     inputs = [articles] if isinstance(articles, str | Path) else list(articles)
     with open_sources(inputs, input_format, Columns(text_column, id_column), encoding) as sources:
+        if (text_column or id_column) and all(s.format == "text" for s in sources.sources):
+            option = "--text-column" if text_column else "--id-column"
+            raise InputError(
+                f"{option} would have no effect: the input is plain text, which has no columns. "
+                "If it is a table, add --input-format csv."
+            )
         found = survey(sources, for_excel="xlsx" in formats)
+        model = model or newest_tagger(all(is_sample_file(s.path) for s in sources.sources))
         extractor = Extractor(model, lang=lang, fast=fast, force=force)
         folders = [Path(folder) for folder in extractor.predictor.folders]
         settings = {
@@ -76,7 +86,7 @@ def extract(
                     filters=extractor.filters,
                 )
                 names = [_run_name(folder) for folder in folders]
-                summary = write_outputs(_tagged(job), out, mentions, formats, names)
+                summary = write_outputs(_tagged(job, extractor), out, mentions, formats, names)
                 job.finish(summary | layout | {"repeated_ids": found.repeated_ids})
     assert job.result is not None
     _check_finished(out, job.result, layout)
@@ -135,10 +145,13 @@ def _tag(job: Job, articles: Iterable[Article], extractor: Extractor, total: int
             job.complete(index, {"articles": len(rows), "part": index})
 
 
-def _tagged(job: Job) -> Iterator[Article]:
+def _tagged(job: Job, extractor: Extractor) -> Iterator[Article]:
     for receipt in job.receipts():
         with (job.work / f"{receipt['part']:08}.jsonl").open("rb") as file:
-            yield from (Article.from_json(json.loads(line)) for line in file)
+            part = [Article.from_json(json.loads(line)) for line in file]
+        # Version 0.1 stored no verdicts for a multi-task model.
+        lacks_verdicts = any(a.is_protest is None and not a.problem for a in part)
+        yield from extractor.stream(part) if extractor.filters and lacks_verdicts else part
 
 
 def _check_finished(out: Path, result: dict[str, Any], layout: dict[str, Any]) -> None:

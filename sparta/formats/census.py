@@ -9,7 +9,7 @@ from typing import Any
 from sparta.document import runs_of
 from sparta.formats.case import SEPARATOR
 from sparta.formats.kinds import Kind, blocks_of
-from sparta.formats.layout import language_of
+from sparta.formats.layout import language_of, split_of
 from sparta.formats.lines import Report
 from sparta.formats.overlap import SUBSTANCE, digest, text_key
 from sparta.formats.rows import read_rows
@@ -56,6 +56,7 @@ class Census:
             "path": str(self.path),
             "subtask": self.subtask,
             "lang": language_of(self.path),
+            "split": split_of(self.path),
             "labelled": self.labelled,
             "documents": self.documents,
             "sentences": {1: None, 2: self.documents, 4: self.sentences}[self.subtask],
@@ -94,7 +95,7 @@ def count_rows(path: Path, subtask: int, encoding: str, report: Report) -> Censu
     census = Census(path, subtask)
     id_lines: dict[int | str | None, int] = {}
     for row in read_rows(path, subtask, encoding, report):
-        census.add(row.line, [text_key(row.text)], row.label)
+        census.add(row.line, [text_key(row.text)], row.label, row.origin)
         if row.label is not None:
             census.labelled = True
             census.labels[str(row.label)] += 1
@@ -111,7 +112,7 @@ def count_articles(folder: Path) -> Census:
     census = Census(folder, 1)
     for number, article in enumerate(checked_articles(folder), 1):
         label = article.get("label")
-        census.add(number, [text_key(article["text"])], label)
+        census.add(number, [text_key(article["text"])], label, article.get("origin"))
         if label is not None:
             census.labelled = True
             census.labels[str(int(label))] += 1

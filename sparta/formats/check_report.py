@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,9 @@ from sparta.evaluation.tables import table
 
 def describe(result: Mapping[str, Any]) -> str:
     parts = [_files(result["files"])] if result["files"] else []
-    for subtask in (4, 1, 2):
-        if groups := [group for group in result["languages"] if group["subtask"] == subtask]:
-            parts.append(_labels(subtask, groups))
+    for table_of in product((4, 1, 2), ("train", "dev", "test")):
+        if groups := [g for g in result["languages"] if (g["subtask"], g["split"]) == table_of]:
+            parts.append(_labels(*table_of, groups))
     for found in result["submissions"]:
         counts = ", ".join(f"{label}: {n:,}" for label, n in found["labels"].items())
         parts.append(
@@ -42,8 +43,8 @@ def _files(files: list[dict[str, Any]]) -> str:
     return table(rows)
 
 
-def _labels(subtask: int, groups: list[dict[str, Any]]) -> str:
-    rows = [[f"subtask {subtask} {'spans' if subtask == 4 else 'classes'}"]]
+def _labels(subtask: int, split: str, groups: list[dict[str, Any]]) -> str:
+    rows = [[f"subtask {subtask} {split} {'spans' if subtask == 4 else 'classes'}"]]
     rows[0] += [group["lang"] for group in groups]
     for label in sorted({label for group in groups for label in group["labels"]}):
         rows.append([label, *(f"{group['labels'].get(label, 0):,}" for group in groups)])

@@ -9,8 +9,10 @@ from typing import Any
 from sparta.errors import InputError
 from sparta.formats.census import Census, count_articles, count_rows, count_words
 from sparta.formats.kinds import kind_of
+from sparta.formats.labels import foreign_labels
 from sparta.formats.layout import files_under, find_data, subtask_in_path
 from sparta.formats.lines import is_zip
+from sparta.formats.reading import is_corpus
 from sparta.formats.submission import check_submission, check_test
 
 FAULTS_LISTED = 20
@@ -97,7 +99,7 @@ def check(
 def _expand(path: Path, findings: _Findings) -> Iterator[Path]:
     if not path.exists():
         raise InputError(f"{path} does not exist. Check the path.")
-    if not path.is_dir() or _is_corpus(path):
+    if not path.is_dir() or _holds_shards(path):
         yield path
         return
     files = [
@@ -116,7 +118,7 @@ def _expand(path: Path, findings: _Findings) -> Iterator[Path]:
             yield file
 
 
-def _is_corpus(folder: Path) -> bool:
+def _holds_shards(folder: Path) -> bool:
     # The task's own files end in .json or .txt.
     has_shards = any(folder.glob("*.jsonl")) or any(folder.glob("*.jsonl.gz"))
     return has_shards and not any(folder.glob("*.txt")) and not any(folder.glob("*train.json*"))
@@ -125,7 +127,7 @@ def _is_corpus(folder: Path) -> bool:
 def _check_one(
     path: Path, test: Path | None, encoding: str, findings: _Findings
 ) -> Census | dict[str, Any]:
-    if test is None and path.is_dir():
+    if test is None and is_corpus(path):
         return count_articles(path)
     if test is None and not is_zip(path):
         kind = kind_of(path, encoding)
@@ -138,6 +140,8 @@ def _check_one(
         findings.warnings.append(f"{path}: add --against TEST to compare it with its test file.")
     if found["subtask"] == 4 and not found["labels"]:
         findings.warnings.append(f"{path} has no span, so it will score 0.")
+    if test and found["subtask"] == 4 and (why := foreign_labels(found["labels"], test, encoding)):
+        findings.fault(f"{path} has {why}.")
     return {"path": str(path), **found}
 
 
@@ -213,16 +217,17 @@ def _describe_overlap(overlap: dict[str, Any]) -> str:
 
 
 def _by_language(files: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    groups: defaultdict[tuple[int, str], list[dict[str, Any]]] = defaultdict(list)
+    groups: defaultdict[tuple[int, str, str], list[dict[str, Any]]] = defaultdict(list)
     for file in files:
         if file["labelled"]:
-            groups[file["subtask"], file["lang"] or "unknown"].append(file)
+            groups[file["subtask"], file["lang"] or "unknown", file["split"]].append(file)
     return [
         {
             "subtask": subtask,
             "lang": lang,
+            "split": split,
             "documents": sum(file["documents"] for file in group),
             "labels": dict(sum((Counter(file["labels"]) for file in group), Counter())),
         }
-        for (subtask, lang), group in sorted(groups.items())
+        for (subtask, lang, split), group in sorted(groups.items())
     ]

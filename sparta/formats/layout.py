@@ -14,6 +14,11 @@ from sparta.languages import NAMES, language_code
 from sparta.progress import say
 
 _FILE_NAME = re.compile(r"(?:([a-z]+)[-_])?(train|test|gold)\.(?:txt|jsonl?)")
+_SPLITS = {
+    "train": {"train", "training"},
+    "dev": {"dev", "valid", "validation", "testa"},
+    "test": {"test", "testb", "gold", "submission"},
+}
 _SUBTASK_FOLDER = re.compile(r"subtask[-_ ]?(\d)")
 
 
@@ -86,10 +91,12 @@ def sample_dir() -> Path:
 
 
 def is_sample_file(path: str | Path) -> bool:
-    """Whether it is in the bundled sample, or is a copy of a file there."""
+    """Whether it is in the bundled sample, or is a copy of files there."""
     path = Path(path)
     if path.resolve().is_relative_to(sample_dir()):
         return True
+    if path.is_dir():
+        return any(files_under(path)) and all(map(is_sample_file, files_under(path)))
     return path.is_file() and any(
         filecmp.cmp(path, original, shallow=False) for original in files_under(sample_dir())
     )
@@ -121,6 +128,19 @@ def files_under(root: Path) -> Iterator[Path]:
         seen.add(real)
         subfolders[:] = sorted(name for name in subfolders if not name.startswith((".", "__")))
         yield from (Path(folder, name) for name in sorted(names) if not name.startswith("."))
+
+
+def named_role(path: Path) -> str | None:
+    """`train`, `test` or `gold`, for a file that is named as the task's files are."""
+    name = _FILE_NAME.fullmatch(path.name.lower())
+    return name[2] if name and (not name[1] or _language(name[1])) else None
+
+
+def split_of(path: Path) -> str:
+    """`train`, `dev` or `test`, by the file's name. A name that tells nothing counts as train."""
+    words = set(re.findall("[a-z]+", path.name.lower()))
+    found = (split for split, names in _SPLITS.items() if words & names)
+    return next(found, "train")
 
 
 def subtask_in_path(path: Path) -> int | None:

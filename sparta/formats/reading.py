@@ -23,8 +23,13 @@ def read(path: str | Path, encoding: str = "utf-8", lang: str | None = None) -> 
     return documents
 
 
+def is_corpus(path: Path) -> bool:
+    """A folder of shards, or a gzipped one. A plain shard reads as any subtask 1 file does."""
+    return path.is_dir() or path.name.lower().endswith(".jsonl.gz")
+
+
 def subtask_of(path: str | Path, encoding: str = "utf-8") -> int:
-    return 1 if Path(path).is_dir() else data_kind_of(Path(path), encoding)[1]
+    return 1 if is_corpus(Path(path)) else data_kind_of(Path(path), encoding)[1]
 
 
 def stream(
@@ -33,7 +38,7 @@ def stream(
     """As `read`, one document at a time."""
     path = Path(path)
     lang = language_code(lang) if lang else language_of(path)
-    if path.is_dir():
+    if is_corpus(path):
         yield from _articles(path, lang)
         return
     kind, subtask = data_kind_of(path, encoding)
@@ -46,11 +51,15 @@ def stream(
             yield _from_row(row, subtask, lang)
 
 
-def _from_row(row: Row, subtask: int, lang: str | None) -> Document:
+def _from_row(row: Row, subtask: int, default_lang: str | None) -> Document:
+    lang = row.lang or default_lang
     if subtask == 1:
-        return Document(split(row.text, lang), row.label, row.id, lang, row.text)
-    sentence = replace(split_words(row.text, lang), label=row.label)
-    return Document((sentence,) if sentence.words else (), None, row.id, lang, row.text)
+        sentences, label = split(row.text, lang), row.label
+    else:
+        sentence = replace(split_words(row.text, lang), label=row.label)
+        sentences, label = (sentence,) if sentence.words else (), None
+    meta = {"split": row.split} if row.split else {}
+    return Document(sentences, label, row.id, lang, row.text, row.origin, meta=meta)
 
 
 def checked_articles(folder: Path) -> Iterator[dict[str, Any]]:
@@ -66,15 +75,7 @@ def checked_articles(folder: Path) -> Iterator[dict[str, Any]]:
 
 
 def _articles(folder: Path, default_lang: str | None) -> Iterator[Document]:
-    for article in checked_articles(folder):
-        label, text = article.get("label"), article["text"]
-        lang = article.get("lang") or default_lang
-        yield Document(
-            split(text, lang),
-            label=None if label is None else int(label),
-            id=article.get("id"),
-            lang=lang,
-            text=text,
-            origin=article.get("origin"),
-            meta={"split": article.get("split")},
-        )
+    for number, article in enumerate(checked_articles(folder), 1):
+        label = None if article.get("label") is None else int(article["label"])
+        more = (article.get(key) for key in ("lang", "origin", "split"))
+        yield _from_row(Row(number, article["id"], article["text"], label, *more), 1, default_lang)

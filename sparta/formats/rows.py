@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sparta.formats.lines import Report, at, numbered_lines, quoted, refuse
+from sparta.languages import known_or_as_typed
 
 TEXT_FIELDS = {1: "text", 2: "sentence"}
 _LABELS = {0: 0, 1: 1, "0": 0, "1": 1}
@@ -19,6 +20,10 @@ class Row:
     text: str
     label: int | None
     """The gold label, or in a submission the prediction."""
+    lang: str | None = None
+    origin: str | None = None
+    split: str | None = None
+    """These three are in the rows of a corpus."""
 
 
 def parse_object(line: str) -> dict[str, Any]:
@@ -95,4 +100,8 @@ def _row(line: int, fields: dict[str, Any], subtask: int | None) -> Row:
     if not text.isascii():
         # Text that was cut off inside an emoji ends in half a surrogate pair.
         text = text.encode("utf-8", "replace").decode()
-    return Row(line, identifier, text, None if label is None else _LABELS[label])
+    lang, origin, split = (
+        str(fields.get(key) or "") or None for key in ("lang", "origin", "split")
+    )
+    label = None if label is None else _LABELS[label]
+    return Row(line, identifier, text, label, lang and known_or_as_typed(lang), origin, split)

@@ -2,20 +2,27 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple
+from itertools import islice
 from pathlib import Path
 
 from sparta.document import Document
 from sparta.errors import InputError
+from sparta.formats.layout import find_data, sample_dir
+from sparta.formats.reading import stream
 from sparta.inference.decoding import Decoder, Probabilities
-from sparta.inference.probabilities import probabilities_of
+from sparta.inference.probabilities import NotNumbers, probabilities_of
 from sparta.inputs.batches import within_budget
 from sparta.models.checkpoint import Checkpoint, open_checkpoint
-from sparta.models.hardware import best_device, default_piece_budget
+from sparta.models.devices import backend_for, best_device
+from sparta.models.flat import FlatEncoder
+from sparta.models.memory import out_of_memory_explained
 from sparta.models.network import Network, describe, load_network
+from sparta.progress import say
 
 _HEADS = {1: "document", 2: "sentence", 4: "span"}
 # An ensemble reloads each model for every block of this many words.
 _ENSEMBLE_WORDS = 500_000
+_CALIBRATION_ARTICLES_PER_LANGUAGE = 3
 
 
 class Predictor:
@@ -31,8 +38,7 @@ class Predictor:
         names = [models] if isinstance(models, str | Path) else list(models)
         if not names:
             raise InputError("Give at least one model.")
-        if precision not in ("auto", "bf16", "float32"):
-            raise InputError(f"precision is {precision!r}, but must be auto, bf16 or float32.")
+        self._backend = backend_for(best_device(), precision)
         self._checkpoints = [open_checkpoint(name) for name in names]
         self.descriptions = [describe(checkpoint) for checkpoint in self._checkpoints]
         self.folders = [checkpoint.folder for checkpoint in self._checkpoints]
@@ -47,7 +53,6 @@ class Predictor:
                 )
         self._decode = Decoder(self.descriptions)
         self._fast, self._force, self._precision = fast, force, precision
-        self._device = best_device()
         self._loaded: Network | None = None
         if self.subtasks == {4}:
             self.require(4)
@@ -71,7 +76,7 @@ class Predictor:
     def predict(self, documents: Iterable[Document]) -> Iterator[Document]:
         """The documents, in order, with predicted labels. Reads a block ahead and no more."""
         alone = len(self._checkpoints) == 1
-        block_words = 8 * default_piece_budget(self._device) if alone else _ENSEMBLE_WORDS
+        block_words = 8 * self._backend.piece_budget if alone else _ENSEMBLE_WORDS
         for block in within_budget(documents, _words, block_words):
             probabilities = self._probabilities(0, block)
             if not alone:
@@ -79,7 +84,15 @@ class Predictor:
             yield from self._decode(block, probabilities)
 
     def _probabilities(self, member: int, block: list[Document]) -> list[Probabilities]:
-        found = probabilities_of(self._network(self._checkpoints[member]), block)
+        try:
+            with out_of_memory_explained():
+                found = probabilities_of(self._network(self._checkpoints[member]), block)
+        except NotNumbers:
+            if (self._precision, self._backend.precision) != ("auto", "fp16"):
+                raise
+            say("This model overflows fp16, so it runs in float32.")
+            self._backend, self._loaded = backend_for(self._backend.device, "float32"), None
+            return self._probabilities(member, block)
         return [found[index] for index in range(len(block))]
 
     def _averaged(self, first: list[Probabilities], block: list[Document]) -> list[Probabilities]:
@@ -94,7 +107,7 @@ class Predictor:
                     if values is not None:
                         total[level] = values if total[level] is None else total[level] + values
         voters = [sum(task in d.subtasks for d in self.descriptions) for task in (4, 2, 1)]
-        wanted = (4 in self.subtasks, 2 in self.subtasks, 1 in self.subtasks or self._decode.gated)
+        wanted = (4 in self.subtasks, 2 in self.subtasks, True)
         return [
             Probabilities(
                 *(
@@ -110,12 +123,25 @@ class Predictor:
             self._loaded = None  # Frees one model before the next is read.
             network = load_network(checkpoint)
             if self._fast:
-                from sparta.models.quantised import quantise
-
-                self._loaded = quantise(network, self._device, self._precision)
-            else:
-                self._loaded = network.for_inference(self._device, self._precision)
+                self._quantise(network)
+            self._loaded = network.for_inference(self._backend)
         return self._loaded
+
+    def _quantise(self, network: Network) -> None:
+        from sparta.models.kernels.int8 import quantise, weight_levels
+
+        encoder, levels = network.encoder, weight_levels(self._backend)
+        if not levels or not isinstance(encoder, FlatEncoder):
+            say(
+                "--fast is for BERT and RoBERTa encoders on x86 CPUs whose int8 kernels work "
+                "(see `sparta doctor`), so the usual path is used."
+            )
+            return
+        files = find_data(sample_dir()).train(1).values()
+        articles = (d for f in files for d in islice(stream(f), _CALIBRATION_ARTICLES_PER_LANGUAGE))
+        windows = [window.ids for d in articles for window in network.windower.windows(d)]
+        encoder.eval().compute_on(self._backend)
+        quantise(encoder, levels, windows)
 
 
 def _words(document: Document) -> int:

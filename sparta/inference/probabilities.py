@@ -10,8 +10,11 @@ from sparta.document import Document
 from sparta.errors import InputError
 from sparta.inference.decoding import Probabilities
 from sparta.inputs.batches import within_budget
-from sparta.models.hardware import default_piece_budget
 from sparta.models.network import Network
+
+
+class NotNumbers(InputError):
+    """A model's weights are damaged, or its activations overflowed."""
 
 
 @torch.inference_mode()
@@ -23,7 +26,6 @@ def probabilities_of(
     `share` picks among the batches, not the documents, so several processes compute the very
     batches that one would, and round them alike.
     """
-    budget = network.encoder.piece_budget or default_piece_budget(network.encoder.device)
     # One call for all new words lets the tokenizer use its threads.
     network.windower.tokenizer.pieces_of([word for d in documents for word in d.words])
     passages = (
@@ -32,7 +34,7 @@ def probabilities_of(
         if document.sentences
     )
     indices, outputs = [], []
-    batches = within_budget(passages, lambda pair: pair[1].size, budget)
+    batches = within_budget(passages, lambda pair: pair[1].size, network.encoder.piece_budget)
     for batch in islice(batches, share.start, None, share.step):
         indices += [index for index, _ in batch]
         outputs.append(network([passage for _, passage in batch]))
@@ -44,7 +46,7 @@ def probabilities_of(
         logits = torch.cat([getattr(output, name) for output in outputs])
         values = (logits.softmax(1) if name == "words" else logits.sigmoid()).cpu().numpy()
         if np.isnan(values).any():
-            raise InputError(f"{network.checkpoint.name} gave scores that are not numbers.")
+            raise NotNumbers(f"{network.checkpoint.name} gave scores that are not numbers.")
         return list(values) if name == "documents" else np.split(values, np.cumsum(sizes)[:-1])
 
     lengths = [[len(s.words) for s in documents[index].sentences] for index in indices]

@@ -6,12 +6,13 @@ from typing import Any
 
 from sparta.document import Document
 from sparta.errors import InputError
+from sparta.formats.labels import foreign_labels
 from sparta.formats.layout import find_data, is_sample_file, language_of
 from sparta.formats.reading import read, subtask_of
 from sparta.formats.submission import check_test, stream_test, write_submission
 from sparta.languages import NAMES, language_code
 from sparta.progress import is_first_process, progress_bar, say
-from sparta.training.runs import newest_run
+from sparta.training.picking import newest_run
 from sparta.training.sources import Paths
 
 
@@ -38,6 +39,8 @@ def predict(
     languages = list(dict.fromkeys(map(language_code, typed)))
     gold: dict[str, Path] = {}
     labels: set[str] = set()
+    if test is not None and data is not None:
+        raise InputError("--data would have no effect beside --test. Give one of them.")
     if test is not None:
         subtask, tests = _named_test(Path(test), languages, subtask, encoding)
         is_sample = is_sample_file(test)
@@ -66,6 +69,9 @@ def predict(
 
     predictor = Predictor(models, fast=fast, force=force, precision=precision)
     predictor.require(subtask)
+    for path in tests.values() if subtask == 4 else ():
+        if why := foreign_labels(predictor.labels, path, encoding):
+            raise InputError(f"{models[0]} predicts {why}.")
     if not is_sample and any(d.trained_on_sample for d in predictor.descriptions):
         say("The model was trained on the fictional sample, so expect a low score on real news.")
     names = (f.resolve().parent.name if f.name == "model" else f.name for f in predictor.folders)

@@ -17,6 +17,7 @@ from torch import Tensor
 
 from sparta.errors import InputError
 from sparta.inputs.pieces import PieceTokenizer
+from sparta.models.hub import download, weight_files
 from sparta.storage import write_json
 
 _TOKENIZER_FILES = (
@@ -54,18 +55,12 @@ _OFFSET_POSITIONS = frozenset(
 class Checkpoint:
     def __init__(self, name: str, folder: Path) -> None:
         self.name, self.folder = name, folder
-        self.weight_files = sorted(folder.glob("model*.safetensors"))
         if not (folder / "config.json").is_file():
             raise InputError(
                 f"{name} holds no model (no config.json). Give a finished run, a model folder "
                 "or a hub name."
             )
-        if not self.weight_files:
-            raise InputError(
-                f"{name} has no model.safetensors, and pickled weights can run code, so they are "
-                "not loaded. If you trust them, open the model in transformers, call "
-                "save_pretrained, and give that folder."
-            )
+        self.weight_files = weight_files(name, folder)
         self.config: dict[str, Any] = self.read_json("config.json")
 
     def read_json(self, name: str) -> dict[str, Any]:
@@ -80,8 +75,22 @@ class Checkpoint:
         return self.config.get("pad_token_id", 1) + 1 if offset else 0
 
     @property
+    def width(self) -> int:
+        if width := self.config.get("hidden_size"):
+            return width
+        from transformers import AutoConfig  # It knows each architecture's own word for it.
+
+        return AutoConfig.from_pretrained(self.folder, trust_remote_code=False).hidden_size
+
+    @property
     def max_length(self) -> int:
         return self.config.get("max_position_embeddings", 512) - self.first_position
+
+    @property
+    def native_length(self) -> int | None:
+        """The pieces that a sentence-transformers encoder was trained on."""
+        is_there = (self.folder / _SENTENCE_CONFIG).is_file()
+        return self.read_json(_SENTENCE_CONFIG).get("max_seq_length") if is_there else None
 
     def window_length(self, wanted: int | None, native: bool = False) -> int:
         """With `native`, the default is no longer than a sentence encoder was trained on."""
@@ -89,10 +98,7 @@ class Checkpoint:
             raise InputError(
                 f"max_length is {wanted}, but {self.name} reads at most {self.max_length} pieces."
             )
-        usual = 512
-        if native and (self.folder / _SENTENCE_CONFIG).is_file():
-            usual = self.read_json(_SENTENCE_CONFIG).get("max_seq_length") or usual
-        return wanted or min(512, usual, self.max_length)
+        return wanted or min(512, (native and self.native_length) or 512, self.max_length)
 
     @cached_property
     def tokenizer(self) -> PieceTokenizer:
@@ -169,25 +175,5 @@ def open_checkpoint(name: str | Path) -> Checkpoint:
         return Checkpoint(str(name), path / "model" if (path / "model").is_dir() else path)
     if isinstance(name, Path) or name.count("/") > 1 or name.startswith(("runs/", ".", "/")):
         raise InputError(f"There is no model or run at {name}.")
-    return Checkpoint(name, _download(name))
-
-
-def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import tqdm
-
-    class LateBar(tqdm):
-        """Stays unseen when the files are in the cache."""
-
-        def __init__(self, *arguments: Any, **options: Any) -> None:
-            super().__init__(*arguments, **options | {"delay": 2})
-
-    wanted = ["config.json", "model*.safetensors", "model.safetensors.index.json"]
-    wanted += ["sparta.json", "heads.safetensors", _SENTENCE_CONFIG, *_TOKENIZER_FILES]
-    try:
-        return Path(snapshot_download(name, allow_patterns=wanted, tqdm_class=LateBar))
-    except (OSError, ValueError) as problem:
-        cause = str(problem).strip().splitlines()[0]
-        raise InputError(
-            f"{name} is not a folder here, and the hub did not give a model of that name: {cause}"
-        ) from None
+    wanted = ("config.json", "sparta.json", "heads.safetensors", _SENTENCE_CONFIG)
+    return Checkpoint(name, download(name, (*wanted, *_TOKENIZER_FILES)))

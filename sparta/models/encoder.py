@@ -2,16 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.utils.checkpoint import checkpoint as recomputed
+from torch.utils.checkpoint import checkpoint as checkpointed
 
 from sparta.inputs.batches import within_budget
 from sparta.models.checkpoint import Checkpoint
-from sparta.models.hardware import compute_dtype, default_piece_budget, reuse_freed_memory
+from sparta.models.hardware import RandomState
+from sparta.models.kernels.backend import Backend
+from sparta.models.memory import within_memory
 
 
 class Encoder(nn.Module, ABC):
@@ -20,12 +23,17 @@ class Encoder(nn.Module, ABC):
     width: int
     family: str
     """The start of transformers' class names for this architecture, such as `XLMRoberta`."""
-    piece_budget: int | None = None
+    piece_budget: int = 768
+    """Pieces in one pass."""
 
     def forward(self, windows: Sequence[np.ndarray], keep: np.ndarray | None = None) -> Tensor:
         """States of the concatenated windows, or of the ascending positions in `keep`."""
-        budget = self.piece_budget or default_piece_budget(self.device)
-        batches = list(within_budget(windows, len, budget))
+        if torch.is_grad_enabled():  # The training loop redoes a whole step by itself.
+            return self._in_passes(windows, keep)
+        return within_memory(self, lambda: self._in_passes(windows, keep))
+
+    def _in_passes(self, windows: Sequence[np.ndarray], keep: np.ndarray | None) -> Tensor:
+        batches = list(within_budget(windows, len, self.piece_budget))
         states, start = [], 0
         for batch in batches:
             stop = start + sum(map(len, batch))
@@ -33,26 +41,32 @@ class Encoder(nn.Module, ABC):
             if keep is not None:
                 kept = keep[slice(*np.searchsorted(keep, [start, stop]))] - start
             if torch.is_grad_enabled() and batch is not batches[-1]:
-                # A document past the budget is recomputed in the backward pass, batch by batch.
-                anchor = torch.empty(0, device=self.device)
-                states.append(recomputed(self._replay, batch, kept, anchor, use_reentrant=False))
+                states.append(self._recomputed(batch, kept))
             else:
                 states.append(self.encode(batch, kept))
             start = stop
         return states[0] if len(states) == 1 else torch.cat(states)
 
-    def _replay(self, windows: list[np.ndarray], keep: np.ndarray | None, _: Tensor) -> Tensor:
-        # The unused tensor tells checkpointing which device's random state to restore.
-        return self.encode(windows, keep)
+    def _recomputed(self, windows: list[np.ndarray], keep: np.ndarray | None) -> Tensor:
+        """A document past the budget is encoded again in the backward pass, batch by batch."""
+        contexts = nullcontext(), RandomState(self.device).replayed()
+        return checkpointed(
+            self.encode,
+            windows,
+            keep,
+            use_reentrant=False,
+            preserve_rng_state=False,
+            context_fn=lambda: contexts,
+        )
 
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
-    def for_inference(self, device: torch.device, precision: str = "auto") -> Self:
-        reuse_freed_memory()
-        self.to(device).eval().requires_grad_(False)
-        self.compute_in(compute_dtype(device, precision))
+    def for_inference(self, backend: Backend) -> Self:
+        self.to(backend.device).eval().requires_grad_(False)
+        self.piece_budget = backend.piece_budget
+        self.compute_on(backend)
         return self
 
     @abstractmethod
@@ -60,8 +74,8 @@ class Encoder(nn.Module, ABC):
         """One batch, which is within the budget."""
 
     @abstractmethod
-    def compute_in(self, dtype: torch.dtype) -> None:
-        """Run the layers in this type from now on."""
+    def compute_on(self, backend: Backend) -> None:
+        """From now on, run the layers in its precision and with its kernels."""
 
     @abstractmethod
     def train_rows(self, pieces: Collection[int] | None) -> None:

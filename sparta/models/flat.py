@@ -12,12 +12,16 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sparta.errors import InputError
-from sparta.models.attention import BLOCK_PIECES, Attention, attention_for
+from sparta.models.attention import BLOCK_PIECES, Attention, AttentionFor, BlockAttention
 from sparta.models.checkpoint import Checkpoint
 from sparta.models.dropout import Dropout
 from sparta.models.encoder import Encoder
-from sparta.models.hardware import has_onednn, to_device
-from sparta.models.linear import Linear, PackedLinear
+from sparta.models.hardware import to_device
+from sparta.models.kernels.attention import attention_on
+from sparta.models.kernels.backend import Backend
+from sparta.models.kernels.dropout import SLICED_DROPOUT, SlicedDropout
+from sparta.models.kernels.linear import PACKED_LINEAR, PackedLinear
+from sparta.models.linear import Linear
 from sparta.models.table import PieceTable
 
 # Model type: the start of transformers' class names, and the prefix of its weights.
@@ -132,7 +136,8 @@ class FlatEncoder(Encoder):
             config.get("hidden_dropout_prob", 0.1) if dropout is None else dropout,
             config.get("attention_probs_dropout_prob", 0.1) if dropout is None else dropout,
         )
-        self._dtype = torch.float32
+        self._dtype, self._slices_dropout = torch.float32, False
+        self._attention: AttentionFor = BlockAttention
         # Mapped on its own, so that the layers' pages are released once they are copied.
         self.table = PieceTable(StoredWeights(checkpoint)["embeddings.word_embeddings.weight"])
         self.positions, self.segments = (
@@ -147,7 +152,7 @@ class FlatEncoder(Encoder):
 
     def encode(self, windows: Sequence[np.ndarray], keep: np.ndarray | None) -> Tensor:
         pieces = sum(map(len, windows))
-        if self.positions.is_cuda or pieces < 8 * _ROWS:
+        if not self.positions.is_cpu or pieces < 8 * _ROWS:
             return self._encode(windows, keep)
         # oneDNN compiles its kernels anew for each number of rows, which costs a tenth of a
         # pass. A few filler rows make the numbers repeat.
@@ -164,8 +169,9 @@ class FlatEncoder(Encoder):
             + self.segments[0]
         ).to(self._dtype)
         rates = self._rates if self.training else (0.0, 0.0)
-        dropout = Dropout(max(states_NW.numel(), self._heads * max(BLOCK_PIECES, *lengths) ** 2))
-        attend = attention_for(lengths, states_NW, self.width // self._heads, dropout)
+        largest_mask = max(states_NW.numel(), self._heads * max(BLOCK_PIECES, *lengths) ** 2)
+        dropout = SlicedDropout(largest_mask) if self._slices_dropout else Dropout()
+        attend = self._attention(lengths, states_NW, dropout)
         states_NW = dropout(states_NW, rates[0])
         kept = None if keep is None else to_device(keep, device)
         for depth, layer in enumerate(self.layers, start=1):
@@ -173,13 +179,15 @@ class FlatEncoder(Encoder):
             states_NW = layer(states_NW, attend, dropout, rates, kept if last else None)
         return states_NW
 
-    def compute_in(self, dtype: torch.dtype) -> None:
-        self._dtype = dtype
-        self.layers.to(dtype)
+    def compute_on(self, backend: Backend) -> None:
+        self._dtype = backend.dtype
+        self.layers.to(backend.dtype)
+        self._attention = attention_on(backend, self.width // self._heads)
+        self._slices_dropout = self.training and backend.uses(SLICED_DROPOUT)
 
-    def for_inference(self, device: torch.device, precision: str = "auto") -> Self:
-        super().for_inference(device, precision)
-        if has_onednn(device):
+    def for_inference(self, backend: Backend) -> Self:
+        super().for_inference(backend)
+        if backend.uses(PACKED_LINEAR):
             for layer in self.layers:
                 for part in LINEAR_PARTS:
                     if isinstance(linear := getattr(layer, part), Linear):

@@ -6,12 +6,13 @@ Shapes: N pieces, S sentences, D documents, W the encoder's width, G both direct
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from torch import Tensor, nn
 
 from sparta.models.gru import BiGru
 from sparta.models.hardware import to_device
 from sparta.models.heads import Logits
+from sparta.models.kernels.backend import Backend
+from sparta.models.kernels.gru import BATCHED_GRU, run_batched_gru
 
 
 class Classifier(nn.Module):
@@ -45,12 +46,16 @@ class MultitaskHeads(nn.Module):
         self.sentences = Classifier(2 * hidden, 1, dropout) if sentences else None
         self.documents = Classifier(2 * hidden, 1, dropout) if documents else None
 
-    def compute_in(self, dtype: torch.dtype) -> None:
+    def compute_on(self, backend: Backend) -> None:
+        if backend.device.type != "cpu":
+            return  # On a GPU the GRUs are fastest in cuDNN's float32.
         for module in self.modules():
             if isinstance(module, BiGru):
-                module.to(dtype)
+                module.to(backend.dtype)
+                if backend.uses(BATCHED_GRU):
+                    module.run = run_batched_gru
             elif isinstance(module, Classifier):
-                module.body.to(dtype)
+                module.body.to(backend.dtype)
 
     def forward(
         self,

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-import torch
-from torch import nn
+from torch import Tensor, nn
 
 from sparta.errors import InputError
 from sparta.inputs.windows import Passage, Windower
@@ -16,6 +16,7 @@ from sparta.models.checkpoint import Checkpoint, read_tensors, write_tensors
 from sparta.models.description import Description, read_description
 from sparta.models.encoder import load_encoder
 from sparta.models.heads import Logits, WindowHeads
+from sparta.models.kernels.backend import Backend
 from sparta.models.multitask import MultitaskHeads
 
 
@@ -53,15 +54,16 @@ class Network(nn.Module):
         pieces = np.diff(starts, append=sum(map(len, windows))).tolist()
         return self.heads(self.encoder(windows), firsts, pieces, documents)
 
-    def compute_in(self, dtype: torch.dtype) -> None:
-        self.encoder.compute_in(dtype)
-        # On a GPU the GRUs are fastest in cuDNN's float32.
-        if isinstance(self.heads, MultitaskHeads) and self.encoder.device.type == "cpu":
-            self.heads.compute_in(dtype)
+    def compute_on(self, backend: Backend) -> None:
+        self.encoder.compute_on(backend)
+        if isinstance(self.heads, MultitaskHeads):
+            self.heads.compute_on(backend)
 
-    def for_inference(self, device: torch.device, precision: str = "auto") -> Self:
-        self.encoder.for_inference(device, precision)
-        self.heads.to(device)
+    def for_inference(self, backend: Backend) -> Self:
+        self.encoder.for_inference(backend)
+        self.heads.to(backend.device)
+        if isinstance(self.heads, MultitaskHeads):
+            self.heads.compute_on(replace(backend, precision="float32", verdicts={}))
         return self.eval().requires_grad_(False)
 
     def save(self, folder: Path) -> None:
@@ -98,8 +100,8 @@ def describe(checkpoint: Checkpoint) -> Description:
     return Description(tags)
 
 
-def load_network(checkpoint: Checkpoint) -> Network:
-    network = Network(checkpoint, describe(checkpoint))
+def stored_heads(checkpoint: Checkpoint) -> dict[str, Tensor]:
+    """A trained model's heads, under the names that they have in `Network.heads`."""
     heads = {
         name.replace("classifier.", "words."): tensor
         for name, tensor in checkpoint.weights().items()
@@ -107,8 +109,13 @@ def load_network(checkpoint: Checkpoint) -> Network:
     }
     if (checkpoint.folder / "heads.safetensors").is_file():
         heads |= read_tensors(checkpoint.folder / "heads.safetensors")
+    return heads
+
+
+def load_network(checkpoint: Checkpoint) -> Network:
+    network = Network(checkpoint, describe(checkpoint))
     try:
-        network.heads.load_state_dict(heads)
+        network.heads.load_state_dict(stored_heads(checkpoint))
     except RuntimeError:
         raise InputError(
             f"The heads stored in {checkpoint.folder} are missing or do not fit its sparta.json. "

@@ -12,6 +12,7 @@ from sparta.inputs.batches import within_budget
 from sparta.models.checkpoint import Checkpoint
 from sparta.models.encoder import Encoder
 from sparta.models.hardware import to_device
+from sparta.models.kernels.backend import Backend
 from sparta.models.stock import load_stock, padded_logits
 
 
@@ -45,8 +46,8 @@ class PaddedEncoder(Encoder):
         flat = torch.cat([states[index] for index in range(len(windows))])
         return flat if keep is None else flat[to_device(keep, self.device)]
 
-    def compute_in(self, dtype: torch.dtype) -> None:
-        self._dtype = dtype
+    def compute_on(self, backend: Backend) -> None:
+        self._dtype = backend.dtype
 
     def train_rows(self, pieces: Collection[int] | None) -> None:
         """transformers' modules own the table, so all of it trains."""

@@ -1,6 +1,7 @@
 """Running transformers' own models, for architectures that have no flat path."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -51,5 +52,5 @@ def padded_logits(model: Any, windows: Sequence[np.ndarray], dtype: torch.dtype)
     ids = np.full(real.shape, model.config.pad_token_id or 0)
     ids[real] = np.concatenate(windows)
     mask = to_device(real.astype(np.int64), device)
-    with torch.autocast(device.type, torch.bfloat16, enabled=dtype != torch.float32):
+    with nullcontext() if dtype == torch.float32 else torch.autocast(device.type, dtype):
         return model(input_ids=to_device(ids, device), attention_mask=mask).logits

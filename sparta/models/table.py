@@ -55,3 +55,29 @@ class PieceTable(nn.Module):
         table = self._stored * rows[-1]
         table[self._in_use] = rows[:-1]
         return table
+
+
+class TiedTable(PieceTable):
+    """Embeddings that also score the vocabulary, so every row has a gradient in every pass.
+
+    Autograd would allocate that gradient twice a pass. Both uses add into `gradient` instead.
+    """
+
+    rows: nn.Parameter
+    gradient: Tensor
+    """Float32, and shaped like the rows. The trainer lends it."""
+
+    def __init__(self, stored: Tensor) -> None:
+        super().__init__(stored)
+        self.train_rows(None)
+
+    def look_up(self, ids: np.ndarray, device: torch.device) -> Tensor:
+        index = to_device(ids, device)
+        found = F.embedding(index, self.rows.detach()).float()
+
+        def add(gradient: Tensor) -> None:
+            self.gradient.index_add_(0, index, gradient)
+
+        if torch.is_grad_enabled():
+            found.requires_grad_().register_hook(add)
+        return found

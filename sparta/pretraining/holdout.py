@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparta.errors import InputError
-from sparta.training.settings import Settings
+from sparta.training.settings import PretrainSettings
 
 # More would cost time at every epoch and hardly steady the loss.
 MOST_HELD_OUT = 1000
@@ -18,14 +18,14 @@ class Split:
     left_out: dict[str, int]
 
 
-def hold_out(entries: np.ndarray, settings: Settings) -> Split:
+def hold_out(entries: np.ndarray, settings: PretrainSettings) -> Split:
     """The articles marked as dev, or else a seeded share, each with its translations."""
     family, content, has_text = entries["family"], entries["content"], entries["length"] > 0
     is_dev = entries["is_dev"] & has_text
     if not is_dev.any():
         families = np.unique(family[has_text])
         wanted = min(max(1, round(settings.dev_share * len(families))), len(families) - 1)
-        random = np.random.default_rng(settings.seed)
+        random = np.random.default_rng(settings.split_seed)
         chosen = random.choice(families, min(wanted, MOST_HELD_OUT), replace=False)
         is_dev = np.isin(family, chosen) & has_text
     # Articles that differ only after the cut are copies too.

@@ -9,11 +9,12 @@ from torch import Tensor
 
 from sparta.inputs.batches import share_out, within_budget
 from sparta.models.masked import MaskedWindow
+from sparta.models.memory import within_memory
 from sparta.pretraining.holdout import Split
 from sparta.pretraining.store import PieceStore
 from sparta.progress import progress_bar
 from sparta.training.processes import Processes
-from sparta.training.settings import Settings
+from sparta.training.settings import PretrainSettings
 
 # BERT's shares of the chosen positions: the mask piece, a random piece, and the rest unchanged.
 _HIDDEN, _REPLACED = 0.8, 0.1
@@ -45,7 +46,12 @@ class Steps(Sequence):
 
 class Masking:
     def __init__(
-        self, model: Any, store: PieceStore, split: Split, settings: Settings, processes: Processes
+        self,
+        model: Any,
+        store: PieceStore,
+        split: Split,
+        settings: PretrainSettings,
+        processes: Processes,
     ) -> None:
         self.model, self.store, self.split = model, store, split
         self.settings, self.processes = settings, processes
@@ -72,7 +78,8 @@ class Masking:
         return max(1, round(self.settings.mask_share * (example.length - 2)))
 
     def masked(self, example: Example) -> MaskedWindow:
-        seeds = [self.settings.seed, example.round, example.article, example.length]
+        seed = self.settings.split_seed if example.round == _DEV_ROUND else self.settings.seed
+        seeds = [seed, example.round, example.article, example.length]
         random, count = np.random.default_rng(seeds), self._masked_in(example)
         pieces = self.store[example.article]
         positions = np.sort(random.choice(len(pieces) - 2, count, replace=False)) + 1
@@ -89,6 +96,14 @@ class Masking:
 
     @torch.no_grad()
     def evaluate(self) -> dict[str, float]:
+        if self.processes.shards:
+            total = self._held_out_loss()
+        else:
+            total = within_memory(self.model.encoder, self._held_out_loss)
+        return {"dev_loss": float(self.processes.sum(total))}
+
+    def _held_out_loss(self) -> Tensor:
+        """This process's part of it."""
         processes, dev = self.processes, self.split.dev
         examples = Steps(dev, self._lengths, len(dev), _DEV_ROUND)[0]
         shares = [
@@ -104,4 +119,4 @@ class Masking:
         # Sharded layers are gathered by all processes together, so none may skip a pass.
         for _ in range(max(map(len, shares)) - len(own) if processes.shards else 0):
             self.loss(examples[-1:], count)
-        return {"dev_loss": float(processes.sum(total))}
+        return total

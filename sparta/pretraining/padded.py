@@ -11,6 +11,7 @@ from transformers import AutoModelForMaskedLM
 
 from sparta.models.checkpoint import Checkpoint
 from sparta.models.hardware import to_device
+from sparta.models.kernels.backend import Backend
 from sparta.models.masked import MaskedWindow, refuse_headless
 from sparta.models.stock import load_stock, padded_logits
 
@@ -35,8 +36,8 @@ class StockMaskedModel(nn.Module):
         gold = to_device(np.concatenate(targets), device)
         return F.cross_entropy(scores, gold, reduction="none").sum()
 
-    def compute_in(self, dtype: torch.dtype) -> None:
-        self._dtype = dtype
+    def compute_on(self, backend: Backend) -> None:
+        self._dtype = backend.dtype
 
     def save(self, folder: Path) -> None:
         # `state_dict` would repeat tied weights, and under FSDP would bring the slices back.

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 from sparta.errors import InputError
-from sparta.formats.layout import is_sample_file
 from sparta.models.checkpoint import open_checkpoint
 from sparta.models.masked import load_masked_model
 from sparta.pretraining.holdout import hold_out
@@ -18,10 +17,14 @@ from sparta.pretraining.texts import articles_in, default_corpus, survey
 from sparta.progress import say
 from sparta.storage import atomic_path, remove, write_text
 from sparta.training.loop import Trainer
+from sparta.training.picking import starting_model
 from sparta.training.processes import Processes
+from sparta.training.recipes import stated_names
 from sparta.training.resuming import start_or_resume
-from sparta.training.runs import Run, open_run, require_space, starting_model
-from sparta.training.sources import Paths, paths_of
+from sparta.training.runs import Run, open_run, require_space
+from sparta.training.settings import PretrainSettings
+from sparta.training.sources import Paths, all_or_none_from_sample, paths_of
+from sparta.training.unused import refuse_unused
 
 KIND = "pretrain"
 # One full article keeps a CPU nearly as busy as three, and XLM-R base then needs 2 GB less.
@@ -41,13 +44,17 @@ def pretrain(
     """Go on with an encoder's masked-LM training. `options` override the recipe's settings."""
     processes = Processes()
     resumed, settings, encoding = start_or_resume(
-        KIND, out, resume, recipe, options, encoding, processes
+        KIND, PretrainSettings, out, resume, recipe, options, encoding, processes
     )
-    if not resumed:
-        settings = replace(settings, model=starting_model(settings.model, KIND))
     files = _find_files(corpus, dev, resumed)
     notes: dict[str, Any] = {"encoding": encoding}
-    notes["sample"] = all(map(is_sample_file, files["train"]))
+    if resumed:
+        notes["sample"] = resumed.record["sample"]
+    else:
+        notes["sample"] = all_or_none_from_sample(files["train"])
+        if files["dev"]:
+            refuse_unused(stated_names(recipe, options), {"dev_share": "--dev gives the dev set"})
+        settings = replace(settings, model=starting_model(settings.model, notes["sample"]))
 
     def record() -> Run:
         return open_run(KIND, resumed, out, settings, files, notes)
@@ -70,9 +77,11 @@ def pretrain(
         require_space(out, 4 * (numbers + notes["articles"] * max_length))
 
     run = processes.on_first(record)
-    if processes.device.type == "cpu" and not settings.piece_budget:
-        settings = replace(settings, piece_budget=_CPU_PIECE_BUDGET)
     with run.claimed():
+        settings = settings.at_width(checkpoint.width)
+        run = processes.on_first(lambda: run.use(settings))
+        if processes.device.type == "cpu" and not settings.piece_budget:
+            settings = replace(settings, piece_budget=_CPU_PIECE_BUDGET)
         articles = chain(
             ((article, False) for article in articles_in(files["train"], encoding)),
             ((article, True) for article in articles_in(files["dev"], encoding)),
@@ -124,7 +133,7 @@ def _train(run: Run, task: Masking, data: dict[str, Any]) -> dict[str, Any]:
     if "dev_loss_before" not in run.record:
         task.model.eval()
         run.record["dev_loss_before"] = task.evaluate()["dev_loss"]
-        processes.on_first(run.save)
+    processes.on_first(lambda: run.note(machine=trainer.machine()))
     before = run.record["dev_loss_before"]
     say(f"Before training: dev loss {before:.4f}")
 
@@ -135,6 +144,7 @@ def _train(run: Run, task: Masking, data: dict[str, Any]) -> dict[str, Any]:
             remove(folder)  # A resumed run redoes the epochs after its saved state.
 
     best = trainer.train(save_epoch)
+    run.record["machine"] = trainer.machine()
     if best["dev_loss"] >= before:
         say("No epoch lowered the held-out loss. Try more steps or another --learning-rate.")
     result = {
@@ -181,7 +191,7 @@ def _model_card(run: Run, result: dict[str, Any]) -> str:
         f"- Loss on {result['dev_articles']} held-out articles: {result['dev_loss_before']:.4f} "
         f"before, and {result['dev_loss']:.4f} after epoch {result['best_epoch']}.",
         f"- {result['batch_size']} articles a step at a learning rate of "
-        f"{settings['learning_rate']}. The run's `run.json` has the other settings.",
+        f"{settings['learning_rate']:.3g}. The run's `run.json` has the other settings.",
         *(
             f"- `{Path(f['path']).name}`: SHA-256 `{f['sha256']}`"
             for f in run.record["data"]["train"]

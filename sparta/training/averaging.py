@@ -20,7 +20,7 @@ from sparta.storage import atomic_path, remove, write_text
 from sparta.training.dev_scores import read_dev_predictions, summarise, write_dev_predictions
 from sparta.training.resuming import run_to_resume
 from sparta.training.runs import Run, open_run, read_run, require_space
-from sparta.training.settings import settings_from
+from sparta.training.settings import FinetuneSettings, settings_from
 
 _MAY_DIFFER = ("split_odds", "trained_on_sample", "predicts_only_o")
 _INSTEAD = "Use them as an ensemble instead: `sparta predict --model A --model B`."
@@ -40,7 +40,8 @@ def average(runs: Sequence[str | Path] | str | Path, out: str | Path | None = No
         "encoding": members[0].record["encoding"],
         "seeds": sorted(_seeds(members)),
     }
-    run = open_run("average", None, out, settings_from(members[0].record["settings"]), {}, notes)
+    settings = settings_from(FinetuneSettings, members[0].record["settings"])
+    run = open_run("average", None, out, settings, {}, notes)
     try:
         with atomic_path(run.folder / "model") as draft:
             weights = ("*.safetensors", "README.md")

@@ -21,7 +21,7 @@ def model_card(run: Run, description: Description, result: dict) -> str:
         f"{settings['epochs']}. The dev set chose that epoch, so the figure flatters a little.",
         f"- Trained on: {', '.join(f'{n} {unit}' for unit, n in result['trained_on'].items())}.",
         *([f"- Labels: {', '.join(description.labels)}."] if description.tags else []),
-        f"- Loss {settings['loss']}, learning rate {settings['learning_rate']}, batch size "
+        f"- Loss {settings['loss']}, learning rate {settings['learning_rate']:.3g}, batch size "
         f"{settings['batch_size']}, seed {settings['seed']}. The run's `run.json` has the rest.",
         *(f"- Data: `{Path(f['path']).name}`, SHA-256 `{f['sha256']}`" for f in files),
         "",

@@ -10,7 +10,7 @@ from sparta.document import Document, runs_of, tags_of
 from sparta.inputs.augmentation import masked, new_orders, shuffled
 from sparta.inputs.windows import Passage
 from sparta.models.network import Network
-from sparta.training.settings import Settings
+from sparta.training.settings import FinetuneSettings
 from sparta.training.splits import class_of
 
 UNKNOWN = -1
@@ -66,7 +66,9 @@ def _known(labels: list[int | None]) -> np.ndarray:
 class Epochs:
     """Each epoch's examples."""
 
-    def __init__(self, documents: list[Document], network: Network, settings: Settings) -> None:
+    def __init__(
+        self, documents: list[Document], network: Network, settings: FinetuneSettings
+    ) -> None:
         self._network, self._settings = network, settings
         random = Random(f"{settings.seed} orders")
         # Read one at a time by a plain tagger, sentences look the same in any order.

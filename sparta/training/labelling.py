@@ -18,7 +18,7 @@ from sparta.training.dev_scores import scores_by_level
 from sparta.training.examples import UNKNOWN, Epochs, Example, tag_ids
 from sparta.training.losses import word_losses
 from sparta.training.processes import Processes
-from sparta.training.settings import Settings
+from sparta.training.settings import FinetuneSettings
 
 # In the order in which they decide the best epoch.
 LEVELS = ("words", "documents", "sentences")
@@ -30,7 +30,7 @@ class Labelling:
         network: Network,
         train: list[Document],
         dev: list[Document],
-        settings: Settings,
+        settings: FinetuneSettings,
         processes: Processes,
     ) -> None:
         self.model, self.dev, self.settings, self.processes = network, dev, settings, processes
@@ -100,6 +100,9 @@ class Labelling:
         return total
 
     def predict_dev(self) -> tuple[list[Document], list[Probabilities]]:
+        # Every process must cut the same batches, even after one of them ran out of memory.
+        encoder = self.model.encoder
+        encoder.piece_budget = min(self.processes.gather(encoder.piece_budget))
         share = slice(self.processes.rank, None, self.processes.count)
         found: dict[int, Probabilities] = {}
         for part in self.processes.gather(probabilities_of(self.model, self.dev, share)):

@@ -10,14 +10,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from sparta.allocator import release_freed_memory
 from sparta.errors import InputError
 from sparta.inputs.batches import share_out, within_budget
-from sparta.models.hardware import (
-    default_piece_budget,
-    release_freed_memory,
-    reproducible,
-    reuse_freed_memory,
-)
+from sparta.models.devices import backend_for
+from sparta.models.kernels.determinism import reproducible
+from sparta.models.memory import out_of_memory_explained, within_memory
 from sparta.progress import progress_bar, say
 from sparta.training.metrics import MetricsLog
 from sparta.training.processes import Processes
@@ -35,7 +33,7 @@ _LEAST_SECONDS_BETWEEN_SAVES = 60
 
 class Task(Protocol):
     model: Any
-    """A module with `encoder`, `heads` and `compute_in(dtype)`."""
+    """A module with `encoder`, `heads` and `compute_on(backend)`."""
 
     def steps(self, epoch: int) -> Sequence[Sequence[Any]]:
         """The examples of each optimiser step. The same in every process and on every call."""
@@ -64,15 +62,16 @@ class Trainer:
 
     def __init__(self, task: Task, settings: Settings, processes: Processes, folder: Path) -> None:
         self.task, self.settings, self.processes, self.folder = task, settings, processes, folder
-        reuse_freed_memory()
-        self.budget = settings.piece_budget or default_piece_budget(processes.device)
-        task.model.encoder.piece_budget = self.budget
+        self.backend = backend_for(processes.device, settings.precision)
+        self._encoder = task.model.encoder
+        self._encoder.piece_budget = settings.piece_budget or self.backend.piece_budget
+        kind = Weights
         if processes.shards:
             from sparta.training.sharding import ShardedWeights
 
-            self.weights: Weights = ShardedWeights(task.model, settings, processes)
-        else:
-            self.weights = Weights(task.model, settings, processes)
+            kind = ShardedWeights
+        with out_of_memory_explained():
+            self.weights = kind(task.model, settings, processes, self.backend)
         self.state_path = folder / "state.safetensors"
         self.position = Position()
         self.best_weights: dict[str, Tensor] = {}
@@ -95,7 +94,7 @@ class Trainer:
             self._log = MetricsLog(self.folder, settings, position.log_bytes)
         self._bar = progress_bar("Training", "steps", self._total, position.step)
         try:
-            with reproducible(self.processes.device):
+            with reproducible(self.processes.device), out_of_memory_explained():
                 while not self._is_done():
                     self._train_epoch()
                     self._close_epoch(save_epoch)
@@ -113,6 +112,10 @@ class Trainer:
         release_freed_memory()
         return position.best | {"steps": position.step}
 
+    def machine(self) -> dict[str, Any]:
+        """For the run's record: what computed it."""
+        return self.backend.record() | {"piece_budget": self._encoder.piece_budget}
+
     def _is_done(self) -> bool:
         return self.position.epoch >= self.settings.epochs or self._is_cut_short()
 
@@ -122,7 +125,7 @@ class Trainer:
     def _train_epoch(self) -> None:
         position, settings = self.position, self.settings
         steps = self.task.steps(position.epoch)
-        steps_per_read = _GPU_STEPS_PER_READ if self.processes.device.type == "cuda" else 1
+        steps_per_read = 1 if self.processes.device.type == "cpu" else _GPU_STEPS_PER_READ
         self.task.model.train()
         while position.step_in_epoch < len(steps) and not self._is_cut_short():
             # Epochs differ in length when reordering changes the windows.
@@ -137,26 +140,56 @@ class Trainer:
         self._read_losses()
 
     def take_step(self, step: Sequence[Any], factor: float) -> None:
-        position, processes = self.position, self.processes
-        seeds = np.random.SeedSequence([self.settings.seed, position.step, processes.rank])
-        torch.manual_seed(int(seeds.generate_state(1)[0]))
-        loss = self.accumulate(step)
+        position, settings = self.position, self.settings
+        loss, norm, scale = self._gradient(step)
         position.step += 1
         position.step_in_epoch += 1
+        divisor = scale * (norm / settings.clip).clamp(min=1)
         # The average forgets at a rate that makes it span `average` of the steps so far.
-        span = self.settings.average * position.step
-        norm = self.weights.step(factor, 1 / max(1.0, span))
+        self.weights.step(divisor, factor, 1 / max(1.0, settings.average * position.step))
         row = {"step": position.step, "epoch": position.epoch + 1}
-        self._unread.append(
-            (row | {"learning_rate": factor * self.weights.learning_rate}, loss, norm)
-        )
+        self._unread.append((row | {"learning_rate": factor * settings.learning_rate}, loss, norm))
 
-    def accumulate(self, step: Sequence[Any]) -> Tensor:
+    def _gradient(self, step: Sequence[Any]) -> tuple[Tensor, Tensor, float]:
+        """The loss, the gradient's true norm, and the scale that the collected gradient has.
+
+        In fp16 a step that overflows is taken again at a lower scale, so no example is skipped.
+        """
+        scaling = self.position.loss_scale if self.backend.precision == "fp16" else None
+        while True:
+            scale = scaling.factor if scaling else 1.0
+            loss = self._accumulate_within_memory(step, scale)
+            norm = self.weights.gradient_norm() / scale
+            if scaling and norm.isfinite():
+                scaling.count_good_step()
+            elif scaling and scaling.lower():
+                self.weights.forget_gradient()
+                continue
+            return loss, norm, scale
+
+    def _accumulate_within_memory(self, step: Sequence[Any], scale: float) -> Tensor:
+        def attempt() -> Tensor:
+            seeds = [self.settings.seed, self.position.step, self.processes.rank]
+            torch.manual_seed(int(np.random.SeedSequence(seeds).generate_state(1)[0]))
+            try:
+                return self.accumulate(step, scale)
+            except RuntimeError:
+                self.weights.forget_gradient()
+                raise
+
+        if not self.processes.shards:
+            return within_memory(self._encoder, attempt)
+        # The other processes are waiting for this one's slices, so it cannot start again alone.
+        half = self._encoder.piece_budget // 2
+        with out_of_memory_explained(f"Go on with --resume --set piece_budget={half}."):
+            return attempt()
+
+    def accumulate(self, step: Sequence[Any], scale: float = 1.0) -> Tensor:
         """Collect the gradient of this process's share of a step. Returns its part of the loss."""
         task, processes = self.task, self.processes
         count = task.count(step)
         shares = [
-            list(within_budget(share, task.size, self.budget))
+            list(within_budget(share, task.size, self._encoder.piece_budget))
             for share in share_out(step, task.size, processes.count)
         ]
         batches = [(batch, 1.0) for batch in shares[processes.rank]]
@@ -166,7 +199,7 @@ class Trainer:
         total = torch.zeros((), device=processes.device)
         for batch, weight in batches:
             loss = task.loss(batch, count) * weight
-            loss.backward()
+            (loss * scale).backward()
             self.weights.collect()
             total += loss.detach()
         return total
@@ -191,10 +224,11 @@ class Trainer:
     def _require_finite(self, value: float, step: int) -> None:
         if not math.isfinite(value):
             kept = f"The last good state is kept in {self.state_path}. "
+            wider = " or with --set precision=float32" * (self.backend.precision == "fp16")
             raise InputError(
                 f"The loss or its gradient is not finite at step {step}, so training stopped. "
                 f"{kept if self.state_path.is_file() else ''}Start a run with a lower "
-                "--learning-rate."
+                f"--learning-rate{wider}."
             )
 
     def _close_epoch(self, save_epoch: Callable[[int], None] | None) -> None:

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from sparta.training.settings import Settings
+from sparta.training.settings import FinetuneSettings
 
 
 def dice_loss(logits_NT: Tensor, tags_N: Tensor, smooth: float, alpha: float) -> Tensor:
@@ -18,7 +18,7 @@ def dice_loss(logits_NT: Tensor, tags_N: Tensor, smooth: float, alpha: float) ->
     return ((predicted_NT - gold_NT) ** 2 / (predicted_NT**2 + gold_NT + smooth)).sum(1)
 
 
-def word_losses(logits_NT: Tensor, tags_N: Tensor, settings: Settings) -> Tensor:
+def word_losses(logits_NT: Tensor, tags_N: Tensor, settings: FinetuneSettings) -> Tensor:
     if settings.loss == "dice":
         return dice_loss(logits_NT, tags_N, settings.dice_smooth, settings.dice_alpha)
     return F.cross_entropy(logits_NT, tags_N, reduction="none")

@@ -1,6 +1,7 @@
 """A run's log of losses and scores."""
 
 import json
+import os
 from collections.abc import Mapping
 from dataclasses import asdict
 from importlib.util import find_spec
@@ -31,9 +32,16 @@ class MetricsLog:
             if settings.tracker == "tensorboard":
                 self._tracker = tracking.TensorBoardTracker("tensorboard", folder)
             else:
-                self._tracker = tracking.WandBTracker("sparta", name=folder.name, dir=folder)
+                project = os.environ.get("WANDB_PROJECT") or "sparta"
+                self._tracker = tracking.WandBTracker(project, name=folder.name, dir=folder)
             self._tracker.start()
-            self._tracker.store_init_configuration({k: str(v) for k, v in asdict(settings).items()})
+            # TensorBoard takes numbers, switches and text, but neither lists nor None.
+            self._tracker.store_init_configuration(
+                {
+                    k: v if isinstance(v, int | float) else str(v)
+                    for k, v in asdict(settings).items()
+                }
+            )
 
     def add(self, row: Mapping[str, Any]) -> None:
         self.size += self._file.write(json.dumps(row).encode() + b"\n")

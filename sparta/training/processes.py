@@ -10,7 +10,7 @@ import torch.distributed as distributed
 from torch import Tensor
 
 from sparta.errors import InputError
-from sparta.models.hardware import best_device
+from sparta.models.devices import best_device
 
 Value = TypeVar("Value")
 

@@ -9,25 +9,33 @@ from sparta.errors import InputError
 from sparta.progress import say
 from sparta.training.metrics import require_tracker
 from sparta.training.processes import Processes
+from sparta.training.recipes import given, overridden, resolve
 from sparta.training.runs import RUNS, Run, all_runs, read_run
-from sparta.training.settings import Settings, given, resolve, settings_from
+from sparta.training.settings import Kind, settings_from
 
 # They change how a run is computed or watched, so a resumed run may set them anew.
 _MACHINE_SETTINGS = ("piece_budget", "tracker")
 
 
 def start_or_resume(
-    kind: str,
+    command: str,
+    kind: type[Kind],
     out: str | Path | None,
     resume: bool,
     recipe: str | Path | None,
     options: Mapping[str, Any],
     encoding: str | None,
     processes: Processes,
-) -> tuple[Run | None, Settings, str]:
+) -> tuple[Run | None, Kind, str]:
     """The run to continue, if any, with the settings and the files' encoding that then hold."""
-    resumed = processes.on_first(lambda: run_to_resume(kind, out, resume))
-    settings = _settings_for(kind, resumed, recipe, options)
+    resumed = processes.on_first(lambda: run_to_resume(command, out, resume))
+    if resumed:
+        _require_agreement(resumed, kind, recipe, given(options))
+        settings = resumed_settings(resumed, kind, options)
+    else:
+        settings = resolve(
+            kind, recipe or ("default" if command == "finetune" else command), options
+        )
     require_tracker(settings)
     return resumed, settings, encoding or (resumed.record["encoding"] if resumed else "utf-8")
 
@@ -59,25 +67,36 @@ def _is_content(path: Path) -> bool:
     return path.name != ".run.json.partial"
 
 
-def _settings_for(
-    kind: str, run: Run | None, recipe: str | Path | None, options: Mapping[str, Any]
-) -> Settings:
-    """A new run's settings, or a resumed run's own once the options are found to agree."""
-    if run is None:
-        return resolve(recipe or ("default" if kind == "finetune" else kind), options)
-    stored = settings_from(run.record["settings"])
-    asked = resolve(recipe, options) if recipe else settings_from(asdict(stored) | given(options))
+def resumed_settings(run: Run, kind: type[Kind], options: Mapping[str, Any]) -> Kind:
     machine = {name: options[name] for name in _MACHINE_SETTINGS if name in given(options)}
-    for name, value in asdict(asked).items():
-        was = getattr(stored, name)
-        if name == "model" and (not options.get("model") or _same_model(value, was)):
-            continue
-        if value != was and name not in _MACHINE_SETTINGS:
-            raise InputError(
-                f"{run.folder} was started with {name} = {was}, not {value}. "
-                "Resume it as it was, or start a new run with another --out."
-            )
-    return settings_from(asdict(stored) | machine)
+    return settings_from(kind, run.record["settings"] | machine)
+
+
+def _require_agreement(
+    run: Run, kind: type[Kind], recipe: str | Path | None, options: Mapping[str, Any]
+) -> None:
+    """The options must give the settings that the run trains with, or those that it was given."""
+
+    def difference(stored: dict[str, Any]) -> str | None:
+        was = asdict(settings_from(kind, stored))
+        asked = (
+            resolve(kind, recipe, options)
+            if recipe
+            else settings_from(kind, overridden(was, options))
+        )
+        for name, value in asdict(asked).items():
+            if name == "model" and ("model" not in options or _same_model(value, was[name])):
+                continue
+            if value != was[name] and name not in _MACHINE_SETTINGS:
+                return f"{name} = {was[name]}, not {value}"
+        return None
+
+    used = run.record["settings"]
+    if difference(used) and (found := difference(used | run.record.get("requested", {}))):
+        raise InputError(
+            f"{run.folder} was started with {found}. "
+            "Resume it as it was, or start a new run with another --out."
+        )
 
 
 def _same_model(name: str, other: str) -> bool:

@@ -18,12 +18,11 @@ from filelock import FileLock, Timeout
 from sparta import __version__
 from sparta.errors import InputError
 from sparta.formats.layout import files_under
-from sparta.models.description import read_description
 from sparta.progress import is_first_process, say
 from sparta.storage import remove, sha256_of, write_json
-from sparta.training.settings import Settings
+from sparta.training.settings import Settings, names_of, settings_type
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 RUNS = Path("runs")
 
 
@@ -45,6 +44,17 @@ class Run:
 
     def save(self) -> None:
         write_json(self.folder / "run.json", self.record)
+
+    def note(self, **facts: Any) -> None:
+        self.record |= facts
+        self.save()
+
+    def use(self, settings: Settings) -> "Run":
+        """Record the settings as they train, and under `requested` what they were adapted from."""
+        before, now = json.loads(json.dumps([self.record["settings"], asdict(settings)]))
+        changed = {name: value for name, value in before.items() if now[name] != value}
+        self.note(settings=now, requested=changed | self.record.get("requested", {}))
+        return self
 
     def finish(self, result: Mapping[str, Any]) -> None:
         self.record |= {"status": "finished", "finished": _now(), "result": dict(result)}
@@ -75,10 +85,20 @@ def read_run(folder: str | Path) -> Run:
     try:
         record = json.loads(path.read_bytes())
         if record["version"] <= FORMAT_VERSION:
-            return Run(Path(folder), record)
+            return Run(Path(folder), _from_version_1(record) if record["version"] == 1 else record)
     except (ValueError, KeyError, TypeError) as problem:
         raise InputError(f"{path} is damaged: {problem}") from None
     raise InputError(f"{path} has format version {record['version']}. Upgrade sparta to open it.")
+
+
+def _from_version_1(record: dict[str, Any]) -> dict[str, Any]:
+    """There one seed also chose the dev set, heads were fresh, and all commands shared settings."""
+    kind = settings_type(record["kind"])
+    then = {"split_seed": record["settings"]["seed"], "keep_heads": False}
+    then = {name: value for name, value in then.items() if name in names_of(kind)}
+    settings = {k: v for k, v in record["settings"].items() if k in names_of(kind)} | then
+    requested = {name: getattr(kind(), name) for name in then}
+    return record | {"version": 2, "settings": settings, "requested": requested}
 
 
 def all_runs(*kinds: str) -> list[Run]:
@@ -93,46 +113,13 @@ def all_runs(*kinds: str) -> list[Run]:
     return sorted(runs, key=lambda r: r.record.get("finished", r.record["started"]), reverse=True)
 
 
-def newest_run(subtask: int, sample: bool = True, labels: Sequence[str] = ()) -> Path:
-    """The newest finished run with a head for this subtask. One with these labels comes first."""
-    fitting: list[Path] = []
-    passed_over = []
-    for run in all_runs("finetune", "average"):
-        description = run.is_finished and read_description(run.folder / "model")
-        if run.is_finished and not description and not fitting:
-            say(f"Passing over {run.folder}, which holds no single model.")
-        if not description or subtask not in description.subtasks:
-            continue
-        if description.trained_on_sample and not sample:
-            passed_over.append(f"{run.folder} was trained on the fictional sample")
-        elif subtask == 4 and not set(labels) <= set(description.labels):
-            passed_over.append(f"{run.folder} has the labels {', '.join(description.labels)}")
-        else:
-            fitting.append(run.folder)
-    if not fitting:
-        why = f" ({passed_over[0]})" if passed_over else ""
-        raise InputError(
-            f"No finished run under {RUNS}/ fits subtask {subtask}{why}. "
-            "Train one with `sparta finetune`, or name one with --model."
-        )
-    return fitting[0]
-
-
-def starting_model(name: str, kind: str) -> str:
-    """Resolve `latest` and `latest-pretrain`, or mention that they would find something."""
-    kinds = ("pretrain",) if name == "latest-pretrain" else ("pretrain", "prefinetune")
-    earlier = [run.folder for run in all_runs(*kinds) if run.is_finished]
-    if name in ("latest", "latest-pretrain"):
-        if not earlier:
-            raise InputError(
-                f"No finished {' or '.join(kinds)} run is under {RUNS}/ to start from."
-            )
-        name = str(earlier[0])
-    elif earlier and kind == "finetune" and not Path(name).resolve().is_relative_to(RUNS.resolve()):
-        say(f"{earlier[0]} is there too: add `--model latest` to start from it.")
-    say(f"Starting from {name}.")
-    # A run may be resumed from another working folder.
-    return str(Path(name).absolute()) if Path(name).exists() else name
+def run_of(model: str | Path) -> Run | None:
+    """The run that a local model belongs to: RUN, RUN/model or RUN/epochs/N."""
+    path = Path(model).expanduser().resolve()
+    if path.parent.name == "epochs":
+        path = path.parent
+    folder = path.parent if path.name in ("model", "epochs") else path
+    return read_run(folder) if (folder / "run.json").is_file() else None
 
 
 def open_run(

@@ -1,47 +1,24 @@
-"""Every training setting, and the recipes that are written over them. No torch here."""
+"""The settings of the training commands. docs/recipes.md explains each one. No torch here."""
 
 import difflib
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from types import UnionType
-from typing import Any, Literal, Union, get_args, get_origin
+from typing import Any, Literal, Self, TypeVar, Union, get_args, get_origin
 
 from sparta.errors import InputError
-from sparta.formats.toml import read_toml
 from sparta.languages import language_code
-
-RECIPES = Path(__file__).parents[1] / "recipes"
 
 
 @dataclass(frozen=True)
 class Settings:
-    """The defaults are the SPARTA paper's. docs/recipes.md explains each one."""
+    """What every training command takes. The defaults are the SPARTA paper's."""
 
-    # Model
     model: str = "FacebookAI/xlm-roberta-large"
-    architecture: Literal["windows", "multitask"] = "windows"
-    context: Literal["document", "sentence"] = "document"
     max_length: int | None = None
-    native_length: bool = False
-    decoding: Literal["path", "spans"] = "path"
     dropout: float | None = None
-    gru_size: int = 512
-    gru_layers: int = 2
-
-    # Losses
-    loss: Literal["cross-entropy", "dice"] = "cross-entropy"
-    dice_smooth: float = 0.5
-    dice_alpha: float = 0.0
-    sentence_loss: bool | None = None
-    document_loss: bool | None = None
-    coarse_weight: float = 1.0
-    prior_bias: bool = False
-    balance_classes: bool = True
-    document_threshold: float = 0.5
-    sentence_threshold: float = 0.5
-    mask_share: float = 0.15
 
     # Optimiser
     epochs: int = 20
@@ -49,7 +26,6 @@ class Settings:
     batch_size: int = 20
     learning_rate: float = 2e-5
     rate_by_width: bool = False
-    head_learning_rate: float | None = None
     layer_decay: float = 1.0
     beta1: float = 0.9
     beta2: float = 0.999
@@ -62,10 +38,71 @@ class Settings:
     seed: int = 1
 
     # Data
+    dev_share: float = 0.1
+    split_seed: int = 1
+
+    # Machine
+    precision: Literal["auto", "bf16", "fp16", "float32"] = "auto"
+    piece_budget: int | None = None
+    tracker: Literal["tensorboard", "wandb"] | None = None
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = getattr(self, field.name)
+            if not _fits(value, field.type):
+                raise InputError(f"{field.name} is {value!r}, but must be {_words(field.type)}.")
+        for names, wanted, holds in _RANGES:
+            for name in names.split():
+                value = getattr(self, name, None)
+                if value is not None and not holds(value):
+                    raise InputError(f"{name} is {value}, but must be {wanted}.")
+
+    def at_width(self, width: int) -> Self:
+        """With the rate that an encoder of this width trains at."""
+        if not self.rate_by_width:
+            return self
+        # Narrow encoders need larger steps: the rate as written is for a width of 1,024.
+        rate = self.learning_rate * (1024 / max(width, 256)) ** 2
+        return replace(self, learning_rate=rate, rate_by_width=False)
+
+    def head_rate(self, parameter: str) -> float | None:
+        """The rate of a parameter outside the encoder, if it has one of its own."""
+        return None
+
+
+@dataclass(frozen=True)
+class PretrainSettings(Settings):
+    mask_share: float = 0.15
+
+
+@dataclass(frozen=True)
+class FinetuneSettings(Settings):
+    # Model
+    architecture: Literal["windows", "multitask"] = "windows"
+    context: Literal["document", "sentence"] = "document"
+    native_length: bool = False
+    decoding: Literal["path", "spans"] = "path"
+    gru_size: int = 512
+    gru_layers: int = 2
+    keep_heads: bool = True
+    head_learning_rate: float | None = None
+
+    # Losses
+    loss: Literal["cross-entropy", "dice"] = "cross-entropy"
+    dice_smooth: float = 0.5
+    dice_alpha: float = 0.0
+    sentence_loss: bool | None = None
+    document_loss: bool | None = None
+    coarse_weight: float = 1.0
+    prior_bias: bool = False
+    balance_classes: bool = True
+    document_threshold: float = 0.5
+    sentence_threshold: float = 0.5
+
+    # Data
     subtasks: tuple[int, ...] = (4,)
     languages: tuple[str, ...] = ()
     extra_train: tuple[str, ...] = ()
-    dev_share: float = 0.1
     folds: int | None = None
     fold: int | None = None
     reorder: int = 3
@@ -80,21 +117,8 @@ class Settings:
     auxiliary_positives: bool = True
     negatives_train: Literal["document", "sentences", "words"] = "document"
 
-    # Machine
-    precision: Literal["auto", "bf16", "float32"] = "auto"
-    piece_budget: int | None = None
-    tracker: Literal["tensorboard", "wandb"] | None = None
-
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if not _fits(value, field.type):
-                raise InputError(f"{field.name} is {value!r}, but must be {_words(field.type)}.")
-        for names, wanted, holds in _RANGES:
-            for name in names.split():
-                value = getattr(self, name)
-                if value is not None and not holds(value):
-                    raise InputError(f"{name} is {value}, but must be {wanted}.")
+        super().__post_init__()
         object.__setattr__(self, "languages", tuple(map(language_code, self.languages)))
         if not self.subtasks or not set(self.subtasks) <= {1, 2, 4}:
             raise InputError(f"subtasks is {list(self.subtasks)}, but must be some of 1, 2 and 4.")
@@ -103,6 +127,14 @@ class Settings:
         if self.span_count is not None and self.span_share != 1:
             raise InputError("Give span_share or span_count, not both.")
 
+    def head_rate(self, parameter: str) -> float | None:
+        # A linear head on a mean of states sees mostly their common direction, and a high rate
+        # only makes it swing.
+        is_fast = self.architecture == "multitask" or parameter.startswith("heads.words.")
+        return self.head_learning_rate if is_fast else None
+
+
+Kind = TypeVar("Kind", bound=Settings)
 
 _RANGES: tuple[tuple[str, str, Any], ...] = (
     (
@@ -112,7 +144,7 @@ _RANGES: tuple[tuple[str, str, Any], ...] = (
         lambda value: value > 0,
     ),
     (
-        "reorder seed weight_decay dice_alpha negatives negative_sentences",
+        "reorder seed split_seed weight_decay dice_alpha negatives negative_sentences",
         "0 or more",
         lambda value: value >= 0,
     ),
@@ -156,49 +188,31 @@ def _words(kind: Any) -> str:
     return {int: "a whole number", float: "a number", bool: "true or false", str: "text"}[kind]
 
 
-def require_known(names: Iterable[str]) -> None:
-    known = [field.name for field in fields(Settings)]
-    for name in names:
-        if name not in known:
-            close = difflib.get_close_matches(name, known, 1)
-            hint = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known)}."
-            raise InputError(f"There is no setting {name!r}. {hint}")
+def settings_type(command: str) -> type[Settings]:
+    return PretrainSettings if command == "pretrain" else FinetuneSettings
 
 
-def settings_from(values: Mapping[str, Any]) -> Settings:
-    require_known(values)
+def names_of(kind: type[Settings]) -> list[str]:
+    return [field.name for field in fields(kind)]
+
+
+def settings_from(kind: type[Kind], values: Mapping[str, Any]) -> Kind:
+    require_known(kind, values)
     plain: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
     if isinstance(plain.get("model"), Path):
         plain["model"] = str(plain["model"])
-    return Settings(**plain)
+    return kind(**plain)
 
 
-def read_recipe(recipe: str | Path, _seen: tuple[Path, ...] = ()) -> dict[str, Any]:
-    """A bundled recipe by name, or a TOML file. `extends` names a recipe to start from."""
-    bundled = {path.stem: path for path in sorted(RECIPES.glob("*.toml"))}
-    path = bundled.get(str(recipe).lower(), Path(recipe))
-    if not path.is_file():
-        raise InputError(f"There is no recipe {recipe}. Give a TOML file or: {', '.join(bundled)}.")
-    if path.resolve() in _seen:
-        raise InputError(f"The recipe {path} extends itself.")
-    written = read_toml(path, 'Start it with extends = "default".')
-    values = {name.replace("-", "_"): value for name, value in written.items()}
-    if (parent := values.pop("extends", None)) is None:
-        return values
-    parent = parent if str(parent).lower() in bundled else path.parent / str(parent)
-    return read_recipe(parent, (*_seen, path.resolve())) | values
-
-
-def given(options: Mapping[str, Any]) -> dict[str, Any]:
-    """The options that were set."""
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def resolve(recipe: str | Path, options: Mapping[str, Any]) -> Settings:
-    values, options = read_recipe(recipe), given(options)
-    if options.get("reorder") is not None:
-        # Asking for a number of fixed copies, or for none, replaces the recipe's reordering.
-        values["fresh_order"] = False
-    if options.get("learning_rate") is not None:
-        values["rate_by_width"] = False
-    return settings_from(values | options)
+def require_known(kind: type[Settings], values: Mapping[str, Any]) -> None:
+    known = names_of(kind)
+    for name in (name for name in values if name not in known):
+        for other, command in ((FinetuneSettings, "finetune"), (PretrainSettings, "pretrain")):
+            if name in names_of(other):
+                raise InputError(
+                    f"{name} is a setting of `sparta {command}` and would have no effect here. "
+                    "Leave it out, or choose a recipe without it."
+                )
+        close = difflib.get_close_matches(name, known, 1)
+        hint = f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known)}."
+        raise InputError(f"There is no setting {name!r}. {hint}")

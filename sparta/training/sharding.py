@@ -12,6 +12,7 @@ from torch.distributed.fsdp import MixedPrecisionPolicy, fully_shard
 from torch.distributed.tensor import DTensor
 
 from sparta.errors import InputError
+from sparta.models.kernels.backend import Backend
 from sparta.training.weights import Weights, squared_norm
 
 
@@ -21,8 +22,8 @@ class ShardedWeights(Weights):
     The gradient buffer holds the whole parameters first, and then this process's slices.
     """
 
-    def _take_masters(self, dtype: torch.dtype) -> dict[str, Tensor]:
-        masters = super()._take_masters(dtype)
+    def _take_masters(self, backend: Backend) -> dict[str, Tensor]:
+        masters = super()._take_masters(backend)
         mesh = init_device_mesh(self.processes.device.type, (self.processes.count,))
         for prefix, layer in list(self.model.named_modules()):
             if re.search(r"\.layers?\.\d+$", prefix):
@@ -73,7 +74,7 @@ class ShardedWeights(Weights):
         if name in self._sharded:
             rows = -(-len(whole) // self.processes.count)
             whole = whole[rows * self.processes.rank :][:rows]
-        return super().part(name, whole)
+        return whole
 
     @contextmanager
     def in_float32(self) -> Iterator[None]:

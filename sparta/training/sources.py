@@ -9,7 +9,7 @@ from sparta.formats.checking import check
 from sparta.formats.layout import find_data, is_sample_file
 from sparta.formats.reading import subtask_of
 from sparta.progress import say
-from sparta.training.settings import Settings
+from sparta.training.settings import FinetuneSettings
 
 Paths = str | Path | Sequence[str | Path] | None
 
@@ -29,13 +29,13 @@ def paths_of(given: Paths) -> list[Path]:
 
 
 def find_sources(
-    settings: Settings, data: Paths, train: Paths, dev: Paths, test: Paths, encoding: str
+    settings: FinetuneSettings, data: Paths, train: Paths, dev: Paths, test: Paths, encoding: str
 ) -> Sources:
     folder = next(iter(paths_of(data)), None)
     named = bool(train_files := paths_of(train))
     if named:
         _require(train_files)
-        is_sample = _all_or_none_from_sample(train_files + paths_of(dev))
+        is_sample = all_or_none_from_sample(train_files + paths_of(dev))
     else:
         layout = find_data(folder)
         is_sample = layout.is_sample
@@ -70,8 +70,6 @@ def find_sources(
         layout = find_data(folder)
         if layout.is_sample == is_sample:
             test_files += [path for task in (4, 1, 2) for path in layout.test(task).values()]
-    if is_sample:
-        say("Training on the bundled sample, which is fictional and model-labelled.")
     return Sources(train_files, paths_of(dev), test_files, is_sample)
 
 
@@ -92,7 +90,7 @@ def _require(paths: list[Path]) -> None:
             raise InputError(f"There is no file {path}.")
 
 
-def _all_or_none_from_sample(paths: list[Path]) -> bool:
+def all_or_none_from_sample(paths: list[Path]) -> bool:
     from_sample = {is_sample_file(path): path for path in paths}
     if len(from_sample) > 1:
         raise InputError(

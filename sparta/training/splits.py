@@ -6,7 +6,7 @@ from random import Random
 
 from sparta.document import Document
 from sparta.formats.overlap import fingerprint
-from sparta.training.settings import Settings
+from sparta.training.settings import FinetuneSettings
 
 
 def class_of(document: Document) -> int | None:
@@ -16,7 +16,7 @@ def class_of(document: Document) -> int | None:
     return document.label
 
 
-def dev_indices(documents: Sequence[Document], settings: Settings) -> set[int]:
+def dev_indices(documents: Sequence[Document], settings: FinetuneSettings) -> set[int]:
     """A corpus's own test split, one fold of every language, or a seeded share of the English."""
     marked = {i for i, document in enumerate(documents) if document.meta.get("split") == "test"}
     if marked and not settings.folds:
@@ -35,7 +35,7 @@ def dev_indices(documents: Sequence[Document], settings: Settings) -> set[int]:
     for indices in copies.values():
         first = documents[indices[0]]
         strata[class_of(first), first.lang if settings.folds else None].append(indices)
-    random, chosen = Random(f"{settings.seed} dev"), []
+    random, chosen = Random(f"{settings.split_seed} dev"), []
     for groups in strata.values():
         random.shuffle(groups)
         if settings.folds:

@@ -11,9 +11,10 @@ from torch import Tensor
 from sparta.errors import InputError
 from sparta.models.checkpoint import read_tensors, write_tensors
 from sparta.storage import atomic_path
+from sparta.training.loss_scale import LossScale
 from sparta.training.weights import Weights
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass
@@ -25,6 +26,8 @@ class Position:
     step: int = 0
     log_bytes: int = 0
     best: dict[str, Any] = field(default_factory=dict)
+    loss_scale: LossScale = field(default_factory=LossScale)
+    """For fp16. Version 1 has none."""
 
 
 def save_state(path: Path, weights: Weights, best: dict[str, Tensor], position: Position) -> None:
@@ -57,15 +60,18 @@ def load_state(path: Path, weights: Weights) -> tuple[Position, dict[str, Tensor
         notes = file.metadata()
     if int(notes["version"]) > FORMAT_VERSION:
         raise InputError(f"{path} has format version {notes['version']}. Upgrade sparta.")
-    position = Position(**json.loads(notes["position"]))
+    stored = json.loads(notes["position"])
+    position = Position(**stored | {"loss_scale": LossScale(**stored.get("loss_scale", {}))})
 
     def part(kind: str) -> dict[str, Tensor]:
         names = [name for name in weights.masters if f"{kind}/{name}" in tensors]
         return {name: weights.part(name, tensors.pop(f"{kind}/{name}")) for name in names}
 
     weights.load(part("master"))
-    weights.means = part("mean")
-    weights.squares = part("square")
-    weights.averages = part("average")
+    # In place, because a GPU may have no room for a second copy.
+    held = {"mean": weights.means, "square": weights.squares, "average": weights.averages}
+    for kind, targets in held.items():
+        for name, tensor in part(kind).items():
+            targets[name].copy_(tensor)
     weights.steps.fill_(position.step)
-    return position, part("best")
+    return position, {name: tensor.clone() for name, tensor in part("best").items()}

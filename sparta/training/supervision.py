@@ -11,7 +11,7 @@ from sparta.errors import InputError
 from sparta.formats.overlap import HeldOut
 from sparta.formats.reading import read, subtask_of
 from sparta.models.description import Description
-from sparta.training.settings import Settings
+from sparta.training.settings import FinetuneSettings
 from sparta.training.sources import Sources
 from sparta.training.splits import class_of, dev_indices
 
@@ -27,14 +27,13 @@ class Supervision:
     left_out: dict[str, int]
 
 
-def gather_supervision(sources: Sources, settings: Settings, encoding: str) -> Supervision:
+class NoDevSet(InputError):
+    """Nothing is left to score the epochs on."""
+
+
+def gather_supervision(sources: Sources, settings: FinetuneSettings, encoding: str) -> Supervision:
     train, dev = _read_by_subtask(sources.train, encoding), _read_by_subtask(sources.dev, encoding)
-    main = next(subtask for subtask in (4, 1, 2) if train[subtask])
-    heads = {
-        1: main == 1 or _switched_on(settings.document_loss, train[1]),
-        2: main == 2 or _switched_on(settings.sentence_loss, train[2]),
-        4: main == 4,
-    }
+    main, heads = heads_for(settings, {subtask for subtask in train if train[subtask]})
     labels = sorted({span.label for document in train[4] for span in document.spans})
     if main == 4 and not labels:
         raise InputError("The training files have no spans: every tag is O.")
@@ -57,7 +56,7 @@ def gather_supervision(sources: Sources, settings: Settings, encoding: str) -> S
             dev[subtask] = [d for i, d in enumerate(train[subtask]) if i in held]
             train[subtask] = [d for i, d in enumerate(train[subtask]) if i not in held]
     if not any(document.sentences for document in dev[main]):
-        raise InputError(
+        raise NoDevSet(
             f"There are no {_UNITS[main]} to score the epochs on. "
             f"Give a subtask {main} file with --dev, or more training data to hold some out."
         )
@@ -165,8 +164,14 @@ def _read_by_subtask(paths: list[Path], encoding: str) -> dict[int, list[Documen
     return documents
 
 
-def _switched_on(switch: bool | None, documents: list[Document]) -> bool:
-    return bool(documents) if switch is None else switch
+def heads_for(settings: FinetuneSettings, subtasks: set[int]) -> tuple[int, dict[int, bool]]:
+    """Given files of these subtasks: the one that chooses the epoch, and which get a head."""
+    main = next(subtask for subtask in (4, 1, 2) if subtask in subtasks)
+    switches = {1: settings.document_loss, 2: settings.sentence_loss, 4: None}
+    return main, {
+        subtask: subtask == main or (subtask in subtasks if switch is None else switch)
+        for subtask, switch in switches.items()
+    }
 
 
 def _sentences(documents: list[Document], with_spans: bool) -> HeldOut:
@@ -188,7 +193,7 @@ def with_coarse_labels(document: Document) -> Document:
 
 
 def _thin_spans(
-    documents: list[Document], settings: Settings, heads: dict[int, bool]
+    documents: list[Document], settings: FinetuneSettings, heads: dict[int, bool]
 ) -> tuple[list[Document], list[Document]]:
     """The documents that keep their span labels, and those demoted to coarse labels."""
     count = settings.span_count or max(1, round(settings.span_share * len(documents)))
@@ -209,7 +214,7 @@ def _thin_spans(
     ]
 
 
-def _extend_negative(document: Document, settings: Settings) -> Document:
+def _extend_negative(document: Document, settings: FinetuneSettings) -> Document:
     """What has no protest has no protest sentence and no span, if the settings use that."""
     if class_of(document) != 0 or settings.negatives_train == "document":
         return document

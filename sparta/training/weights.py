@@ -1,4 +1,4 @@
-"""Float32 master weights behind a model that computes in bf16, and AdamW on them."""
+"""Float32 master weights behind a model that computes in half precision, and AdamW on them."""
 
 import re
 from collections import defaultdict
@@ -9,9 +9,12 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from sparta.models.hardware import compute_dtype, has_onednn
+from sparta.models.adamw import AdamW, TensorLists
+from sparta.models.kernels.backend import Backend
+from sparta.models.kernels.linear import TRAINED_LINEAR, TrainedProduct
+from sparta.models.kernels.optimiser import FUSED_ADAMW, FUSED_LISTS, FusedAdamW, FusedTensorLists
 from sparta.models.linear import Linear
-from sparta.models.masked import TiedTable
+from sparta.models.table import TiedTable
 from sparta.training.processes import Processes
 from sparta.training.settings import Settings
 
@@ -23,10 +26,14 @@ class Weights:
     all-reduce however many micro-batches each of them had.
     """
 
-    def __init__(self, model: Any, settings: Settings, processes: Processes) -> None:
+    def __init__(
+        self, model: Any, settings: Settings, processes: Processes, backend: Backend
+    ) -> None:
         self.model, self.settings, self.processes = model, settings, processes
         model.to(processes.device)
-        self.masters = self._take_masters(compute_dtype(processes.device, settings.precision))
+        self.masters = self._take_masters(backend)
+        self._adamw = FusedAdamW if backend.uses(FUSED_ADAMW) else AdamW
+        self._lists = FusedTensorLists() if backend.uses(FUSED_LISTS) else TensorLists()
         self.parameters: dict[str, nn.Parameter] = dict(model.named_parameters())
         sizes = [master.numel() for master in self.masters.values()]
         self.gradient = torch.zeros(sum(sizes), device=processes.device)
@@ -34,35 +41,36 @@ class Weights:
         self.gradients = {name: part.view_as(master) for (name, master), part in parts}
         self._collected_parts = dict(self.gradients)
         # These modules add to the buffer by themselves, so there is nothing of them to collect.
-        self._lent, self._packed = [], []
-        packs = has_onednn(processes.device) and not processes.shards
+        self._lent: list[Tensor] = []
+        self._products: list[TrainedProduct] = []
         for name, module in model.named_modules():
             if isinstance(module, TiedTable):
-                module.gradient = self._collected_parts.pop(f"{name}.rows")
-            elif packs and isinstance(module, Linear):
-                module.gradient = self._collected_parts.pop(f"{name}.weight")
-                module.weight.data = self.masters[f"{name}.weight"]
-                self._packed.append(module)
-            else:
-                continue
-            self._lent.append(module.gradient)
+                module.gradient = self._lend(f"{name}.rows")
+            elif (
+                isinstance(module, Linear) and not processes.shards and backend.uses(TRAINED_LINEAR)
+            ):
+                module.weight.data = master = self.masters[f"{name}.weight"]
+                module.product = TrainedProduct(master, self._lend(f"{name}.weight"), backend.dtype)
+                self._products.append(module.product)
         self._working = self._working_copies()
         self.refresh()
         self._collected = False
-        self.learning_rate = settings.learning_rate
-        if settings.rate_by_width:
-            # Narrow encoders need larger steps: the rate as written is for a width of 1,024.
-            self.learning_rate *= (1024 / max(model.encoder.width, 256)) ** 2
         self._groups = self._grouped()
         self.means = {name: torch.zeros_like(master) for name, master in self.masters.items()}
         self.squares = {name: torch.zeros_like(master) for name, master in self.masters.items()}
         self.steps = torch.zeros((), device=processes.device)
-        self.averages = self.copy() if settings.average else {}
+        self.averages = {
+            n: master.clone() for n, master in self.masters.items() if settings.average
+        }
 
-    def _take_masters(self, dtype: torch.dtype) -> dict[str, Tensor]:
+    def _take_masters(self, backend: Backend) -> dict[str, Tensor]:
         masters = {name: parameter.detach() for name, parameter in self.model.named_parameters()}
-        self.model.compute_in(dtype)
+        self.model.compute_on(backend)
         return masters
+
+    def _lend(self, name: str) -> Tensor:
+        self._lent.append(self._collected_parts.pop(name))
+        return self._lent[-1]
 
     def _working_copies(self) -> dict[str, Tensor]:
         """The parameters that no longer share their master's memory."""
@@ -78,14 +86,11 @@ class Weights:
         top = max(depths.values())
         # At a 12-layer encoder's decay, the lower half of 24 layers would hardly learn.
         per_layer = settings.layer_decay ** (12 / max(top, 12))
-        # A linear head on a mean of states sees mostly their common direction, and a high rate
-        # only makes it swing.
-        fast = "heads." if settings.architecture == "multitask" else "heads.words."
         groups = defaultdict(list)
         for name, master in self.masters.items():
-            rate = self.learning_rate
-            if name.startswith(fast):
-                rate = settings.head_learning_rate or rate
+            rate = settings.learning_rate
+            if name.startswith("heads."):
+                rate = settings.head_rate(name) or rate
             elif name.startswith("encoder."):
                 rate *= per_layer ** (top - depths[name])
             groups[rate, settings.weight_decay if master.dim() > 1 else 0.0].append(name)
@@ -101,7 +106,7 @@ class Weights:
             for name, gradient in fresh.items():
                 self._collected_parts[name].add_(gradient)
         else:
-            _copy(self._collected_parts, fresh)
+            self._copy(self._collected_parts, fresh)
             for name in self._collected_parts.keys() - fresh.keys():
                 self._collected_parts[name].zero_()
         for parameter in self.parameters.values():
@@ -112,41 +117,46 @@ class Weights:
         """Sum the gradient over processes, and give its norm."""
         return squared_norm(self.processes.sum(self.gradient)).sqrt()
 
-    def step(self, rate_factor: float, average_rate: float) -> Tensor:
-        """Update from the collected gradients. Returns their norm, without waiting for it."""
+    def gradient_norm(self) -> Tensor:
+        """Finish the collected gradient, and give its norm without waiting for it."""
         if not self._collected:
             self.gradient.zero_()
+        return self._combine()
+
+    def forget_gradient(self) -> None:
         self._collected = False
-        norm = self._combine()
-        # The kernel divides by this as it reads, which clips without a pass of its own.
-        excess = (norm / self.settings.clip).clamp(min=1)
-        self.steps += 1
-        parts = (self.masters, self.gradients, self.means, self.squares)
-        for (rate, decay), names in self._groups.items():
-            masters, gradients, means, squares = ([part[n] for n in names] for part in parts)
-            # torch.optim.AdamW(fused=True) calls this too, after seconds of importing the compiler.
-            torch._fused_adamw_(
-                masters, gradients, means, squares, [], [self.steps] * len(names),
-                lr=rate * rate_factor, beta1=self.settings.beta1, beta2=self.settings.beta2,
-                weight_decay=decay, eps=self.settings.epsilon, amsgrad=False, maximize=False,
-                grad_scale=excess,
-            )  # fmt: skip
         for gradient in self._lent:
             gradient.zero_()
+        for parameter in self.parameters.values():
+            parameter.grad = None
+
+    def step(self, divisor: Tensor, rate_factor: float, average_rate: float) -> None:
+        """Update from the finished gradient, divided by `divisor`."""
+        self.steps += 1
+        parts = (self.masters, self.gradients, self.means, self.squares)
+        moments = (self.settings.beta1, self.settings.beta2, self.settings.epsilon)
+        for (rate, decay), names in self._groups.items():
+            update = self._adamw(rate * rate_factor, decay, *moments, self.steps, divisor)
+            update(*([part[name] for name in names] for part in parts))
+        self.forget_gradient()
         self.refresh()
         if self.averages:
-            torch._foreach_lerp_([*self.averages.values()], [*self.masters.values()], average_rate)
-        return norm
+            self._lists.lerp([*self.averages.values()], [*self.masters.values()], average_rate)
 
     def refresh(self) -> None:
-        _copy(self._working, {name: self.masters[name] for name in self._working})
-        for linear in self._packed:
-            linear.pack()
+        self._copy(self._working, {name: self.masters[name] for name in self._working})
+        for product in self._products:
+            product.refresh()
+
+    def _copy(self, targets: Mapping[str, Tensor], sources: Mapping[str, Tensor]) -> None:
+        self._lists.copy([targets[name] for name in sources], [*sources.values()])
 
     def copy(self, into: dict[str, Tensor] | None = None) -> dict[str, Tensor]:
+        """The masters, in the host's memory, where they take no room from a GPU."""
         if not into:
-            return {name: master.clone() for name, master in self.masters.items()}
-        _copy(into, self.masters)
+            return {name: master.to("cpu", copy=True) for name, master in self.masters.items()}
+        for name, master in self.masters.items():
+            into[name].copy_(master)
         return into
 
     @contextmanager
@@ -175,7 +185,8 @@ class Weights:
             self.parameters[name].data = working
 
     def load(self, masters: Mapping[str, Tensor]) -> None:
-        _copy(self.masters, masters)
+        for name, tensor in masters.items():
+            self.masters[name].copy_(tensor)
         self.refresh()
 
     def whole(self, name: str, part: Tensor) -> Tensor:
@@ -183,23 +194,15 @@ class Weights:
         return part
 
     def part(self, name: str, whole: Tensor) -> Tensor:
-        return whole.to(self.processes.device, copy=True)
+        """This process's part of such a tensor."""
+        return whole
 
 
 def squared_norm(flat: Tensor) -> Tensor:
     if flat.is_cuda:
         return torch.linalg.vector_norm(flat).square()
-    # One float32 sum over so many numbers would lose digits on a CPU.
+    # Elsewhere, one float32 sum over so many numbers would lose digits.
     return torch.stack([torch.dot(part, part) for part in flat.split(2**20)]).sum()
-
-
-def _copy(targets: Mapping[str, Tensor], sources: Mapping[str, Tensor]) -> None:
-    # On a GPU, each list of one type takes a single kernel launch.
-    by_type = defaultdict(list)
-    for name, source in sources.items():
-        by_type[source.dtype, targets[name].dtype].append(name)
-    for names in by_type.values():
-        torch._foreach_copy_([targets[n] for n in names], [sources[n] for n in names])
 
 
 def _depth(name: str) -> int:

@@ -28,15 +28,17 @@ class Alignment:
 class Aligner:
     def __init__(self, model: str | Path = MBERT) -> None:
         from sparta.models.checkpoint import open_checkpoint
+        from sparta.models.devices import backend_for, best_device
         from sparta.models.encoder import load_encoder
-        from sparta.models.hardware import best_device
 
         checkpoint = open_checkpoint(model)
         self._tokenizer = checkpoint.tokenizer
         self._window = checkpoint.max_length - 2
         # Languages are closest two thirds of the way up: layer 8 of 12. The rest never run.
         layers = max(1, round(checkpoint.config["num_hidden_layers"] * 2 / 3))
-        self._encoder = load_encoder(checkpoint, layers=layers).for_inference(best_device())
+        self._encoder = load_encoder(checkpoint, layers=layers).for_inference(
+            backend_for(best_device())
+        )
 
     def align(self, pairs: Iterable[Pair]) -> Iterator[Alignment]:
         """Align each pair of sentences. Both must have words."""

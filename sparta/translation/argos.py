@@ -13,6 +13,7 @@ from typing import Any
 
 from sparta.errors import InputError
 from sparta.languages import NAMES, iso_code
+from sparta.progress import say
 from sparta.translation.translators import Translator, output_limit, stamp_of
 
 try:
@@ -34,18 +35,11 @@ class ArgosTranslator(Translator):
     max_pieces = 150
 
     def __init__(self, package: Any, stamp: str) -> None:
-        self.identity = f"argos en-{package.to_code} {package.package_version} {stamp}"
+        self.identity = f"argos en-{package.to_code} {package.package_version} {stamp} as stored"
         self._tokenizer = package.tokenizer
         self._tokenizer.encode("")  # It opens its file on first use, and the file may not last.
         self._prefix = [package.target_prefix] if package.target_prefix else []
-        on_cpu = os.environ.get("ARGOS_DEVICE_TYPE") == "cpu"
-        n_gpus = 0 if on_cpu else ctranslate2.get_cuda_device_count()
-        self._model = ctranslate2.Translator(
-            str(package.package_path / "model"),
-            device="cuda" if n_gpus else "cpu",
-            device_index=int(os.environ.get("LOCAL_RANK", 0)) % n_gpus if n_gpus else 0,
-            compute_type="auto",
-        )
+        self._model = _load(str(package.package_path / "model"), self._tokenizer.encode("A test."))
 
     def _count_pieces(self, text: str) -> int:
         return len(self._tokenizer.encode(text))
@@ -75,6 +69,21 @@ class ArgosTranslator(Translator):
         return [translated[text] for text in texts]
 
 
+def _load(folder: str, trial: list[str]) -> Any:
+    """On the GPU if it can translate there. No compute type is set: some packages then loop."""
+    on_cpu = os.environ.get("ARGOS_DEVICE_TYPE") == "cpu"
+    if gpus := 0 if on_cpu else ctranslate2.get_cuda_device_count():
+        try:
+            index = int(os.environ.get("LOCAL_RANK", 0)) % gpus
+            model = ctranslate2.Translator(folder, device="cuda", device_index=index)
+            # CUDA 12's libraries are loaded on first use, and PyPI's torch brings those of 13.
+            model.translate_batch([trial], max_decoding_length=2)
+            return model
+        except (RuntimeError, ValueError) as problem:
+            say(f"Translating on the CPU, since CTranslate2 cannot use the GPU: {problem}")
+    return ctranslate2.Translator(folder)
+
+
 def open_argos(path: Path | None, lang: str) -> ArgosTranslator:
     """The translator in an .argosmodel file or, with no path, the installed one for `lang`."""
     return _open_installed(lang) if path is None else _open_file(path, lang)
@@ -88,7 +97,7 @@ def _open_installed(lang: str) -> ArgosTranslator:
     raise InputError(
         f"No Argos package from English to {NAMES[lang].title()} is installed. Give the path of "
         f"an .argosmodel file, or run: argospm update && argospm install "
-        f"translate-en_{iso_code(lang)}"
+        f"translate-en_{_codes_of(lang)[0]}"
     )
 
 

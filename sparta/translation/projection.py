@@ -63,6 +63,8 @@ def project(
         raise InputError(f"Unknown rule {rule!r}. Use {' or '.join(RULES)}.")
     if supplied and translator:
         raise InputError("Give --translation (a file) or --translator (a model), not both.")
+    if supplied and cache:
+        raise InputError("--cache would have no effect with --translation: nothing is translated.")
     _check_out(out, [path, supplied] if supplied else [path], overwrite)
     _check_names({path: "en"} | dict.fromkeys([out, supplied or out], lang))
     documents = _read_source(path, encoding)

@@ -12,7 +12,8 @@ from transformers.utils import logging
 
 from sparta.errors import InputError
 from sparta.languages import NAMES, iso_code
-from sparta.models.hardware import best_device
+from sparta.models.devices import best_device
+from sparta.models.hub import download, weight_files
 from sparta.translation.translators import Translator, input_limit, output_limit, stamp_of
 
 # What mBART-50, NLLB and M2M-100 call each language. The target's must open the output.
@@ -28,6 +29,7 @@ _MARIAN_PREFIXES = {
     "pr": (">>pob<<", ">>pt_BR<<", ">>por<<", ">>pt<<"),
     "hi": (">>hin<<", ">>hi<<"),
 }
+_OTHER_FILES = ("*config.json", "*token*.json", "*vocab.json", "*.spm", "*.model", "merges.txt")
 _CONTROL_PIECES = 16  # Room for the start, the end, a language code or an instruction.
 
 
@@ -115,15 +117,18 @@ class Seq2SeqTranslator(Translator):
 
 
 def _load(name: str) -> tuple[Any, Any]:
+    folder = Path(name) if Path(name).exists() else download(name, _OTHER_FILES)
+    if (folder / "config.json").is_file():
+        weight_files(name, folder)
     logging.disable_progress_bar()
     try:
         model = AutoModelForSeq2SeqLM.from_pretrained(
-            name, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
+            folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
         )
         with warnings.catch_warnings():
             # Marian's tokenizer asks for it, but never calls it when encoding.
             warnings.filterwarnings("ignore", ".*sacremoses")
-            return AutoTokenizer.from_pretrained(name, trust_remote_code=False), model
+            return AutoTokenizer.from_pretrained(folder, trust_remote_code=False), model
     except (OSError, ValueError, SafetensorError) as problem:
         cause = str(problem).strip().splitlines()[0]
         raise InputError(

@@ -75,8 +75,14 @@ def test_span_scores_agree_with_conlleval(sentences):
 @given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 1)), min_size=1))
 def test_macro_scores_agree_with_scikit_learn(pairs):
     gold, predicted = zip(*pairs, strict=True)
-    p, r, f, _ = precision_recall_fscore_support(gold, predicted, average="macro", zero_division=0)
+    p, r, f, _ = precision_recall_fscore_support(
+        gold, predicted, labels=[0, 1], average="macro", zero_division=0
+    )
     assert measures(macro_scores(gold, predicted)) == (100 * f, 100 * p, 100 * r)
+
+
+def test_both_classes_count_even_if_only_one_occurs():
+    assert macro_scores([1, 1], [1, 1])["f1"] == 50
 
 
 def test_a_stray_i_opens_a_span_and_zips_are_read(cli):

@@ -106,6 +106,13 @@ def test_weights_behind_a_link_are_not_deleted(cli, grid, ran):
     assert Path("moved/model/model.safetensors").is_file()
 
 
+def test_seeds_that_predict_only_o_are_marked(cli, grid, ran):
+    path = grid("seeds = 2\nprior_bias = true\ndecoding = 'spans'\nlearning_rate = 1e-9")
+    result = cli("experiment", path, "--json").json
+    assert "2 (2 only O †)" in result["table"] and "† The mean includes" in result["table"]
+    assert r"only O \dag{}" in Path("runs/grid/results.tex").read_text("utf-8")
+
+
 def test_a_sample_run_says_so(cli, grid, ran):
     result = cli("experiment", grid("holdout = 0.1\nmax_steps = 1", named=False), "--json").json
     assert "fictional" in result["table"] and read_run(ran[0]).result["sample"]
@@ -134,11 +141,11 @@ def test_rows_pool_folds_and_are_chosen_by_dev_alone():
     found = [outcome(70, 10, 10), outcome(80, 90, 0), outcome(99, 5, 5), None]
     found += [outcome(60, 10, 10), outcome(60, 10, 10), None, None]
     outcomes = {job: one for job, one in zip(jobs, found, strict=True) if one}
-    grid = Experiment("x", {}, [Stage("s", "finetune", {"choose": ["model"]}, {})])
+    grid = Experiment("x", {}, [Stage("s", "finetune", {"choose": ["model"]}, {})], set())
     rows = tables.rows_of(grid, jobs, outcomes)
     assert r"| s     | =a_1\| | 75.00 | 10.00 | 1 of 2 |" in tables.markdown(rows, "", "")
     assert r"=a\_1\textbar{}" in tables.latex(rows, "", "")
-    assert "s,'=a_1|,75.0,,10.0,,1,true\ns,b,60.0,,100.0,,1,false\n" in tables.spreadsheet(rows)
+    assert "s,'=a_1|,75.0,,10.0,,1,true,0\ns,b,60.0,,100.0,,1,false,0\n" in tables.spreadsheet(rows)
 
 
 @pytest.mark.parametrize(
@@ -160,6 +167,10 @@ def test_rows_pool_folds_and_are_chosen_by_dev_alone():
         ("", ("--set", "dev=missing.txt"), "no file missing.txt"),
         ("", ("--seeds", "many"), "--seeds takes"),
         ("", ("--seeds", "20000"), "the limit is 10,000"),
+        ("negatives = 1.0", (), "negatives would have no effect"),
+        ("holdout_seed = 3", (), "holdout_seed would have no effect"),
+        ("", ("--set", "mask_share=0.2"), "No stage of grid takes mask_share"),
+        ("", ("--epochs", "2", "--set", "epochs=3"), "both 2 and 3"),
         ("", ("--keep", "some"), "all, best or none"),
         ("", ("--workers", "0"), "too few"),
         ("", ("--out", "."), "is no experiment"),

@@ -8,7 +8,7 @@ from sparta.experiments.stages import shipped
 from sparta.formats.overlap import HeldOut
 from sparta.formats.splitting import join_words
 from sparta.training.runs import read_run
-from sparta.training.settings import settings_from
+from sparta.training.settings import FinetuneSettings, settings_from
 from sparta.training.sources import Sources
 from sparta.training.supervision import gather_supervision
 
@@ -19,7 +19,9 @@ def trained_on(run):
     """What training makes of the run's recorded files, and the run's holdout."""
     run = read_run(run["run"])
     sources = Sources(*(run.files(role) for role in ("train", "dev", "test")), False)
-    seen = gather_supervision(sources, settings_from(run.record["settings"]), "utf-8")
+    seen = gather_supervision(
+        sources, settings_from(FinetuneSettings, run.record["settings"]), "utf-8"
+    )
     files = sorted(run.folder.glob("data/*-holdout.txt"))
     return seen, [document for path in files for document in sparta.read(path)]
 
@@ -30,6 +32,9 @@ def assert_sound(result, official):
         seen, holdout = trained_on(run)
         assert holdout and not any(map(HeldOut(holdout).shares_text, seen.train + seen.dev))
         assert not any(map(HeldOut(seen.dev).holds, seen.train))
+        # Only translations of dev documents are leaks. The experiment drew the documents itself.
+        leaks = seen.left_out.get("span-labelled documents that repeat dev text")
+        assert run["stage"].startswith("TR") or not leaks
         assert run["zips"] and all(Path(path).is_file() for path in run["zips"])
     last = result["runs"][-1]["zips"][0]
     sparta.check([last], against=official / f"{Path(last).stem[-2:]}-test.txt")

@@ -136,3 +136,12 @@ def test_mistakes_are_refused_before_the_model_is_opened(cli):
     assert "'html'" in cli("extract", path, "--format", "xlsx", "--model", "none").err
     assert "Unknown format 'xls'" in cli("extract", path, "--format", "xls").err
     assert "Unknown language 'fr'" in cli("extract", path, "--lang", "fr").err
+
+
+def test_a_multitask_model_filters(cli, train_tiny, files):
+    train = [files / "en-train.txt", files / "articles.json"]
+    shape = {"gru_size": 16, "head_learning_rate": 5e-3, "sentence_loss": False, "reorder": 0}
+    run = train_tiny(recipe="multitask", train=train, batch_size=16, **shape)
+    result = cli("extract", files / "articles.json", "--model", run, "--json").json
+    assert (result["has_filter"], result["tagged"], result["filtered"]) == (True, 8, 6)
+    assert "protest_probability" in Path("extracted/mentions.csv").read_text("utf-8")

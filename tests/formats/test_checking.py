@@ -159,3 +159,13 @@ def test_checking_and_span_scores_load_no_heavy_library(put):
     )
     put("a.txt", GOOD)
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_folders_labels_are_counted_by_split(cli):
+    for name, count in (("en-train.txt", 3), ("en-dev.txt", 2), ("en-gold.txt", 1)):
+        Path(name).write_text(
+            "".join(f"SAMPLE_START\tO\n{name}{n}\tB-place\n\n" for n in range(count))
+        )
+    counts = {row["split"]: row["labels"] for row in cli("check", ".", "--json").json["languages"]}
+    assert counts == {"train": {"place": 3}, "dev": {"place": 2}, "test": {"place": 1}}
+    assert "subtask 4 train spans" in cli("check", ".").out

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.corpus_for_tests import write_rows
+from sparta import write_case
+from tests.corpus_for_tests import document, write_rows
 
 AWKWARD = ["\u200b", "\u200d", "\ufeff", "\ufffd", "\u00a0", "\u0085", "\u0091", "<s>", "</s>"]
 AWKWARD += ["#MeToo", "#", '"', "null", "N/A", "10\u00a0000", "a\u2028b", "a\x0bb", "a\x0cb"]
@@ -78,3 +79,22 @@ def test_help_checking_and_scoring_import_no_torch(files):
     )
     done = subprocess.run([sys.executable, "-c", script, files / "en-dev.txt"], check=False)
     assert done.returncode == 0
+
+
+def test_other_labels_are_refused_for_the_tasks_files_but_not_for_a_teams_own(cli, train_tiny):
+    names = [document(f"Ana/PER left Lima/LOC {n}") for n in range(4)]
+    write_case("own/en-train.txt", names)
+    run = train_tiny(train="own/en-train.txt", dev=None)
+    for path in ("data/spanish/subtask4-Token/test.txt", "own/en-test.txt", "notes.txt"):
+        write_test(path, ["Ana", "left", "Lima", "1"])
+    official = "data/spanish/subtask4-Token/test.txt"
+    for where in ([], ["--test", official], ["--data", Path(__file__).parents[2] / "data/sample"]):
+        refusal = cli("predict", "--model", run, *where)
+        assert refusal.code == 1 and "predicts the labels LOC, PER" in refusal.err
+    assert not Path("submissions").exists()
+    assert cli("predict", "--model", run, "--test", "notes.txt").code == 0
+    assert cli("predict", "--model", run, "--data", "own").code == 0
+    zip_file = "submissions/run/subtask4-en.zip"
+    assert cli("check", zip_file, "--against", "own/en-test.txt").code == 0
+    refusal = cli("check", zip_file, "--against", official)
+    assert refusal.code == 1 and "has the labels LOC, PER" in refusal.out

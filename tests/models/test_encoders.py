@@ -11,8 +11,10 @@ from transformers import AutoModel, AutoModelForTokenClassification, AutoTokeniz
 from sparta import InputError
 from sparta.models.checkpoint import open_checkpoint
 from sparta.models.description import Description
+from sparta.models.devices import backend_for
 from sparta.models.dropout import Dropout
 from sparta.models.encoder import load_encoder
+from sparta.models.kernels.dropout import SlicedDropout
 from sparta.models.network import Network, load_network
 from tests.corpus_for_tests import REPORTS, build_encoder
 from tests.trainers import TAGS
@@ -38,7 +40,9 @@ def plain_states(model):
 def test_logits_equal_those_of_transformers_on_the_saved_model(tmp_path, family):
     source = build_encoder(tmp_path / "source", family, FAMILIES[family])
     Network(open_checkpoint(source), Description(TAGS)).save(tmp_path / "saved")
-    network = load_network(open_checkpoint(tmp_path / "saved")).for_inference(CPU, "float32")
+    network = load_network(open_checkpoint(tmp_path / "saved")).for_inference(
+        backend_for(CPU, "float32")
+    )
     ours = network([network.windower.passage(report) for report in REPORTS]).words
 
     model, report = AutoModelForTokenClassification.from_pretrained(
@@ -78,13 +82,14 @@ def test_gradients_equal_those_of_transformers(request, name, budget):
 def test_bf16_stays_close_to_float32(tiny_encoder):
     plain = plain_states(AutoModel.from_pretrained(tiny_encoder))
     encoder = load_encoder(open_checkpoint(tiny_encoder))
-    encoder.compute_in(torch.bfloat16)
+    encoder.compute_on(backend_for(CPU, "bf16"))
     assert (encoder.eval()(WINDOWS) - plain).norm() / plain.norm() < 0.02
-    assert (encoder.for_inference(CPU)(WINDOWS) - plain).norm() / plain.norm() < 0.02
+    assert (encoder.for_inference(backend_for(CPU))(WINDOWS) - plain).norm() / plain.norm() < 0.02
 
 
 def test_recomputed_batches_replay_their_dropout(tiny_encoder):
     encoder = load_encoder(open_checkpoint(tiny_encoder), dropout=0.3)
+    encoder.compute_on(backend_for(CPU, "float32"))
     encoder.piece_budget, gradients = 512, []
     for run in (encoder, lambda w: torch.cat([encoder(w[:4]), encoder(w[4:5]), encoder(w[5:])])):
         torch.manual_seed(0)
@@ -94,9 +99,10 @@ def test_recomputed_batches_replay_their_dropout(tiny_encoder):
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
-def test_dropout_has_its_rate_and_scale_and_fresh_masks():
+@pytest.mark.parametrize("sliced", [False, True])
+def test_dropout_has_its_rate_and_scale_and_fresh_masks(sliced):
     torch.manual_seed(0)
-    dropout, ones = Dropout(200_000), torch.ones(400, 500)
+    dropout, ones = SlicedDropout(200_000) if sliced else Dropout(), torch.ones(400, 500)
     first, second = dropout(ones, 0.1), dropout.add(torch.zeros_like(ones), ones, 0.1)
     for values in (first, second):
         assert values.unique().tolist() == pytest.approx([0, 1 / 0.9])
@@ -110,6 +116,7 @@ def test_training_varies_as_much_as_with_stock_dropout(tiny_encoder):
         AutoModel.from_pretrained(tiny_encoder),
         load_encoder(open_checkpoint(tiny_encoder)),
     )
+    ours.compute_on(backend_for(CPU, "float32"))
     with torch.no_grad():
         still = plain_states(plain)
         noise = [(states - still).std() for states in (plain_states(plain.train()), ours(WINDOWS))]

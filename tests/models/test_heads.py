@@ -2,15 +2,18 @@ import pytest
 import torch
 
 from sparta.models.checkpoint import open_checkpoint
-from sparta.models.gru import BiGru
+from sparta.models.gru import BiGru, run_gru
+from sparta.models.kernels.gru import run_batched_gru
 from sparta.models.network import Network
 from tests.corpus_for_tests import REPORTS, document
 from tests.trainers import MODELS
 
 
-def test_the_flat_gru_equals_torchs_on_each_sequence_alone():
+@pytest.mark.parametrize("run", [run_gru, run_batched_gru])
+def test_the_flat_gru_equals_torchs_on_each_sequence_alone(run):
     torch.manual_seed(0)
     lengths, flat = [3, 7, 1, 7, 4], BiGru(6, 5, 2)
+    flat.run = run
     inputs = torch.randn(sum(lengths), 6, requires_grad=True)
     alone = [flat.gru(sequence) for sequence in inputs.split(lengths)]
     expected = (

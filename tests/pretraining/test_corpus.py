@@ -13,7 +13,7 @@ from sparta.pretraining import store as storing
 from sparta.pretraining.holdout import Split, hold_out
 from sparta.pretraining.masking import Masking
 from sparta.pretraining.texts import articles_in, family_of, survey
-from sparta.training.settings import Settings
+from sparta.training.settings import PretrainSettings
 
 TEXTS = ["Farmers marched in São Paulo.", "Shares fell in May."]
 ROWS = "".join(json.dumps({"text": text}, ensure_ascii=False) + "\n" for text in TEXTS)
@@ -116,12 +116,14 @@ def test_translations_and_copies_of_held_out_articles_never_train(stored, seed):
         origin = family_of({"text": text, "lang": "en"})
         translation = {"text": f"Marcharon el {number}.", "lang": "es", "origin": origin}
         articles += [translation, text, text, f"Police came. Farmers marched on day {number}."]
-    split = hold_out(stored([*articles, " "]).entries, Settings(seed=seed, dev_share=0.2))
+    split = hold_out(
+        stored([*articles, " "]).entries, PretrainSettings(split_seed=seed, dev_share=0.2)
+    )
     assert (len(split.train), len(split.dev)) == (32, 6)
     assert set(split.train // 4).isdisjoint(split.dev // 4)
     assert list(split.left_out.values()) == [1, 2]
 
-    named = hold_out(stored([*articles, articles[4 * seed]], dev=[40]).entries, Settings())
+    named = hold_out(stored([*articles, articles[4 * seed]], dev=[40]).entries, PretrainSettings())
     assert named.dev.tolist() == [40]
     assert set(named.train // 4) == set(range(10)) - {seed}
 
@@ -129,7 +131,7 @@ def test_translations_and_copies_of_held_out_articles_never_train(stored, seed):
 def test_each_epoch_reshuffles_and_masks_afresh(stored, checkpoint):
     store = stored(["marched " * 400] * 50, max_length=512)
     model, split = SimpleNamespace(checkpoint=checkpoint), Split(np.arange(50), np.arange(0), {})
-    task = Masking(model, store, split, Settings(batch_size=16), None)
+    task = Masking(model, store, split, PretrainSettings(batch_size=16), None)
     first, second = ([e for step in task.steps(epoch) for e in step] for epoch in (0, 1))
     assert [len(step) for step in task.steps(0)] == [16, 16, 16, 2]
     assert [e.article for e in first] != [e.article for e in second]

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 import torch
@@ -6,18 +8,15 @@ from transformers import AutoModelForMaskedLM
 from sparta.errors import InputError
 from sparta.models import masked
 from sparta.models.checkpoint import open_checkpoint
-from sparta.models.hardware import reproducible
+from sparta.models.devices import backend_for
+from sparta.models.kernels.determinism import reproducible
+from sparta.models.kernels.vocabulary import chunked_vocabulary_loss
 from sparta.training.processes import Processes
-from sparta.training.settings import Settings
+from sparta.training.settings import PretrainSettings
 from sparta.training.weights import Weights
 from tests.corpus_for_tests import build_encoder
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-
-
-@pytest.fixture(autouse=True)
-def several_chunks(monkeypatch):
-    monkeypatch.setattr(masked, "_CHUNK_PIECES", {"cpu": 24, "cuda": 24})
 
 
 def windows():
@@ -32,7 +31,12 @@ def prepared(folder, device, precision):
     processes = Processes()
     processes.device = torch.device(device)
     model = masked.load_masked_model(open_checkpoint(folder)).eval()
-    return model, Weights(model, Settings(precision=precision), processes)
+    weights = Weights(
+        model, PretrainSettings(), processes, backend_for(processes.device, precision)
+    )
+    if isinstance(model, masked.FlatMaskedModel) and model.heads.loss is chunked_vocabulary_loss:
+        model.heads.loss = partial(chunked_vocabulary_loss, size=24)  # Several chunks.
+    return model, weights
 
 
 def accumulate(model, weights):
@@ -64,7 +68,7 @@ def assert_equals_transformers(folder, tmp_path, device, precision):
         mean = stock(torch.tensor(pieces)[None], labels=torch.tensor(labels)[None]).loss
         expected += mean * len(targets) / 7
     expected.backward()
-    tolerance = 0.05 if precision == "bf16" else 1e-4
+    tolerance = {"bf16": 0.05, "fp16": 0.01, "float32": 1e-4}[precision]
     assert loss.item() == pytest.approx(expected.item(), rel=tolerance / 10)
     for name, parameter in stock.named_parameters():
         wanted = torch.zeros_like(parameter) if parameter.grad is None else parameter.grad
@@ -80,9 +84,11 @@ def assert_equals_transformers(folder, tmp_path, device, precision):
     [
         ("xlm-roberta", {}, "float32"),
         ("xlm-roberta", {}, "bf16"),
+        ("xlm-roberta", {}, "fp16"),
         ("xlm-roberta", {"tie_word_embeddings": False}, "float32"),
         ("bert", {}, "float32"),
         ("mpnet", {}, "bf16"),
+        ("mpnet", {}, "fp16"),
         ("deberta-v2", {}, "float32"),
     ],
 )
@@ -95,7 +101,7 @@ def test_a_step_leaves_no_gradient_for_the_next(tiny_encoder):
     model, weights = prepared(tiny_encoder, "cpu", "float32")
     accumulate(model, weights)
     first = weights.gradient.clone()
-    weights.step(0.0, 0.0)
+    weights.step(torch.ones(()), 0.0, 0.0)
     accumulate(model, weights)
     torch.testing.assert_close(weights.gradient, first)
 
@@ -108,7 +114,7 @@ def test_a_step_on_a_gpu_learns_and_never_waits_for_it(tiny_encoder):
         try:
             for _ in range(10):
                 losses.append(accumulate(model.train(), weights))
-                weights.step(100.0, 0.0)
+                weights.step(weights.gradient_norm(), 100.0, 0.0)
                 torch.cuda.set_sync_debug_mode("error")
         finally:
             torch.cuda.set_sync_debug_mode("default")

@@ -61,7 +61,7 @@ def test_with_no_corpus_it_takes_the_sample_and_shrinks_the_batch(cli, tiny_enco
     assert f"shrinks from 1280 articles to {result['articles']}" in done.err
     assert f"{result['articles']} of them are cut to their first 8 pieces" in done.err
     assert "Next: sparta finetune --model runs/pretrain-1" in done.err
-    tagger = train_tiny(model="latest-pretrain", epochs=1)
+    tagger = train_tiny(model="runs/pretrain-1", epochs=1)
     assert not json.loads((tagger / "model/sparta.json").read_text())["trained_on_sample"]
 
 

@@ -6,12 +6,13 @@ import torch
 from safetensors.torch import load_file
 
 import sparta
-from sparta.training.runs import newest_run
+from sparta.training.picking import newest_run
 
 
 @pytest.mark.parametrize("architecture", ["windows", "multitask"])
 def test_every_tensor_is_the_mean(train_tiny, tmp_path, architecture):
-    shared = {"epochs": 1, "architecture": architecture, "gru_size": 4}
+    shared = {"epochs": 1, "architecture": architecture}
+    shared |= {"gru_size": 4} if architecture == "multitask" else {}
     runs = [train_tiny(learning_rate=rate, **shared) for rate in (1e-3, 5e-3, 1e-2)]
     sparta.average(runs, tmp_path / "mean")
     names = sorted(path.name for path in (runs[0] / "model").glob("*.safetensors"))
@@ -26,7 +27,7 @@ def test_predict_picks_up_the_average(cli, tagger_run):
     shutil.copytree(tagger_run, "runs/copy")
     result = cli("average", tagger_run, "runs/copy/model", "--json").json
     assert result["dev_f1"] == result["dev_f1_of_members"][0] > 50
-    assert newest_run(4) == Path(result["run"]) == Path("runs/average-1")
+    assert newest_run(4, for_sample=False) == Path(result["run"]) == Path("runs/average-1")
     assert "never overwritten" in cli("average", tagger_run, "runs/copy", "--out", "runs/copy").err
 
 
@@ -43,7 +44,7 @@ def test_what_cannot_be_averaged_is_refused(cli, train_tiny, tagger_run, tiny_be
     Path("cut/model/model.safetensors").write_bytes(b"\0" * 20)
     for other, message in (
         (train_tiny(epochs=1, train="en-other.txt"), "different labels"),
-        (train_tiny(epochs=1, context="sentence"), "different architectures"),
+        (train_tiny(epochs=1, context="sentence", reorder=0), "different architectures"),
         (train_tiny(epochs=1, model=tiny_bert), "different encoders"),
         (tagger_run, "named twice"),
         (tiny_bert, "is not a run"),

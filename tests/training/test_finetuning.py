@@ -16,7 +16,8 @@ from tests.trainers import weights_of
 @pytest.fixture
 def quick(cli, tiny_encoder, files):
     def finetune(*options):
-        job = ["--model", tiny_encoder, "--train", files / "en-train.txt", "--epochs", 1]
+        job = ["--train", files / "en-train.txt", "--epochs", 1]
+        job += [] if "--model" in options else ["--model", tiny_encoder]
         return cli("finetune", *job, *options)
 
     return finetune

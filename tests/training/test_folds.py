@@ -4,7 +4,7 @@ import pytest
 
 from sparta.evaluation.scoring import span_scores
 from sparta.formats.case import write_case
-from sparta.training import folds
+from sparta.training import finetuning
 from sparta.training.dev_scores import read_dev_predictions
 from tests.corpus_for_tests import DEV_REPORTS, REPORTS
 
@@ -18,15 +18,15 @@ def command(files, tiny_encoder, tmp_path):
 
 
 def test_every_document_is_scored_once_and_a_stopped_run_resumes(cli, command, monkeypatch):
-    train_on = folds.train_on
+    train_on = finetuning.train_on
 
-    def stop(sources, settings, *rest):
-        if settings.fold == 2:
+    def stop(request):
+        if request.settings.fold == 2:
             raise OSError("The disk is full.")
-        return train_on(sources, settings, *rest)
+        return train_on(request)
 
     with monkeypatch.context() as patch:
-        patch.setattr(folds, "train_on", stop)
+        patch.setattr(finetuning, "train_on", stop)
         assert cli(*command, "--folds", 2).code == 1
     first = Path("runs/finetune-1/fold-1/model/model.safetensors").stat().st_mtime_ns
     outcome = cli("finetune", "--resume", "--json")

@@ -76,8 +76,8 @@ def test_a_seed_gives_one_model(train_tiny):
     assert not torch.equal(first["classifier.weight"], other["classifier.weight"])
 
 
-@pytest.mark.parametrize("stop", [1, 3, 5, 9])
-@pytest.mark.parametrize("precision", ["float32", "bf16"])
+@pytest.mark.parametrize("stop", [1, 5, 9])
+@pytest.mark.parametrize("precision", ["float32", "bf16", "fp16"])
 def test_resuming_gives_the_weights_and_log_of_an_unbroken_run(
     train_tiny, tmp_path, monkeypatch, stop, precision
 ):
@@ -187,3 +187,21 @@ def test_metrics_reach_tensorboard_only_when_asked(train_tiny, tagger_run):
     logged = [row["dev_f1"] for row in log_of(run) if "dev_f1" in row]
     assert [event.value for event in recorded] == pytest.approx(logged)
     assert not (tagger_run / "tensorboard").exists()
+
+
+@pytest.mark.parametrize(("variable", "project"), [("mine", "mine"), ("", "sparta")])
+def test_wandb_gets_the_users_project_and_numbers(tmp_path, variable, project):
+    pytest.importorskip("wandb")
+    script = """
+import json, pathlib, wandb
+from sparta.training.metrics import MetricsLog
+from sparta.training.settings import Settings
+log = MetricsLog(pathlib.Path.cwd(), Settings(tracker="wandb"), 0)
+config = wandb.run.config
+print(json.dumps([wandb.run.project, config["learning_rate"], config["epochs"]]))
+log.close()
+"""
+    offline = {"WANDB_MODE": "offline", "WANDB_ERROR_REPORTING": "false", "HOME": str(tmp_path)}
+    environment = os.environ | offline | ({"WANDB_PROJECT": variable} if variable else {})
+    out = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)
+    assert json.loads(out) == [project, 2e-5, 20]

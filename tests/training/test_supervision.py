@@ -1,3 +1,4 @@
+import gzip
 from dataclasses import replace
 
 import pytest
@@ -5,7 +6,8 @@ import pytest
 from sparta import InputError, read, write_case
 from sparta.formats.overlap import fingerprint
 from sparta.formats.sources import write_sources
-from sparta.training.settings import resolve
+from sparta.training.recipes import resolve
+from sparta.training.settings import FinetuneSettings
 from sparta.training.sources import Sources
 from sparta.training.supervision import gather_supervision
 from tests.corpus_for_tests import document, write_rows
@@ -32,7 +34,7 @@ def negatives(tmp_path):
 
 def gather(train, dev=(), test=(), recipe="paper", **options):
     sources = Sources(list(train), list(dev), list(test), is_sample=False)
-    return gather_supervision(sources, resolve(recipe, options), "utf-8")
+    return gather_supervision(sources, resolve(FinetuneSettings, recipe, options), "utf-8")
 
 
 def prints(documents):
@@ -41,10 +43,10 @@ def prints(documents):
 
 def test_dev_is_a_seeded_tenth_of_the_english(english, tmp_path):
     write_case(spanish := tmp_path / "es-train.txt", [report(n, "es") for n in range(20)])
-    first, again, other = (gather([english, spanish], seed=seed) for seed in (1, 1, 2))
+    first, again, other = (gather([english, spanish], split_seed=seed) for seed in (1, 1, 2))
     assert [d.lang for d in first.dev] == ["en"] * 4
     assert len(first.train) == 56
-    assert first.dev == again.dev != other.dev
+    assert first.dev == again.dev == gather([english, spanish], seed=2).dev != other.dev
     assert [d.lang for d in gather([spanish]).dev] == ["es"] * 2
 
 
@@ -128,3 +130,26 @@ def test_rare_positives_reach_both_train_and_dev(tmp_path):
     rows = [{"id": n, "text": f"Article {n}.", "label": int(n < 3)} for n in range(30)]
     found = gather([write_rows(tmp_path / "rows.json", rows)])
     assert sorted(d.label for d in found.dev) == [0, 0, 0, 1]
+
+
+@pytest.mark.parametrize("name", ["articles.jsonl", "articles.jsonl.gz"])
+def test_a_shard_trains_as_its_folder_does(tmp_path, name):
+    english = [
+        {"id": n, "text": f"Report {n} is here.", "label": n % 2, "lang": "en"}
+        | {"split": "test" if n < 4 else "train"}
+        for n in range(12)
+    ]
+    origins = map(fingerprint, read(write_rows(tmp_path / "english.json", english)))
+    spanish = [
+        row | {"text": f"Informe {row['id']}.", "lang": "es-MX", "origin": origin, "split": None}
+        for row, origin in zip(english, origins, strict=True)
+    ]
+    (tmp_path / "corpus").mkdir()
+    content = write_rows(tmp_path / "rows", english + spanish).read_bytes()
+    (shard := tmp_path / "corpus" / name).write_bytes(
+        gzip.compress(content) if name.endswith(".gz") else content
+    )
+    found = gather([shard])
+    assert found == gather([shard.parent])
+    assert [d.id for d in found.dev] == [0, 1, 2, 3] and min(d.id for d in found.train) == 4
+    assert {d.lang for d in found.train} == {"en", "es"}

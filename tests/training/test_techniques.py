@@ -16,13 +16,13 @@ from tests.trainers import trainer_for
 
 def test_layers_and_the_head_get_their_own_rates(tiny_encoder, tmp_path):
     rates = {"learning_rate": 1e-4, "layer_decay": 0.5, "head_learning_rate": 1e-2}
-    trainer = trainer_for(tiny_encoder, tmp_path, REPORTS, rate_by_width=True, **rates)
+    trainer = trainer_for(tiny_encoder, tmp_path, REPORTS, **rates)
     before = trainer.weights.copy()
     trainer.take_step(trainer.task.steps(0)[0], 1.0)
     # Adam's first step moves a weight by its rate.
     names = ["heads.words.bias", *(f"encoder.layers.{n}.mix.bias" for n in (1, 0))]
     moved = [float((trainer.weights.masters[n] - before[n]).abs().max()) for n in names]
-    assert moved == pytest.approx([1e-2, 16e-4, 8e-4], rel=0.01)
+    assert moved == pytest.approx([1e-2, 1e-4, 5e-5], rel=0.01)
 
 
 def test_the_running_average_is_scored_and_training_goes_on_from_the_last_weights(

@@ -32,7 +32,7 @@ def test_a_target_prefix_is_forced_and_removed(tmp_path, installed):
 
 
 def test_argos_means_the_installed_package(tmp_path, installed):
-    with pytest.raises(InputError, match="argospm install translate-en_pt"):
+    with pytest.raises(InputError, match="argospm install translate-en_pb"):
         load_translator("argos", "pr")
     with zipfile.ZipFile(build_argos_package(tmp_path, "pb")) as archive:
         archive.extractall(installed)
@@ -61,3 +61,12 @@ def test_a_missing_or_cut_off_file_is_refused(package, tmp_path):
     (tmp_path / "cut.argosmodel").write_bytes(package.read_bytes()[:1000])
     with pytest.raises(InputError, match="not a zip file"):
         load_translator(tmp_path / "cut.argosmodel", "es")
+
+
+def test_a_gpu_that_ctranslate2_cannot_use_gives_way_to_the_cpu(package, monkeypatch, capsys):
+    ctranslate2 = pytest.importorskip("ctranslate2")
+    if ctranslate2.get_cuda_device_count():
+        pytest.skip("needs a machine on which CUDA fails")
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
+    assert load_translator(package, "es").translate(["A strike"]) == ["A huelga"]
+    assert "Translating on the CPU" in capsys.readouterr().err

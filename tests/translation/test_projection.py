@@ -48,7 +48,8 @@ def run(cli, source, aligner):
         if lines is not None:
             Path("translated.txt").write_text("\n".join(lines) + "\n", encoding="utf-8", newline="")
             options += ("--translation", "translated.txt")
-        return cli("project", source, "--lang", "es", "--out", out, "--aligner", aligner, *options)
+        options += () if "--export" in options else ("--aligner", aligner)
+        return cli("project", source, "--lang", "es", "--out", out, *options)
 
     return project
 

@@ -7,21 +7,25 @@ measured on the bundled sample. The input plays no part in that, so the rounding
 Shapes: N pieces, I inputs, O outputs.
 """
 
+from collections.abc import Sequence
 from functools import partial
-from itertools import islice
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from sparta.formats.layout import find_data, sample_dir
-from sparta.formats.reading import stream
 from sparta.models.flat import FlatEncoder
-from sparta.models.hardware import compute_dtype, has_onednn
-from sparta.models.linear import Linear, fused_activation
-from sparta.models.network import Network
-from sparta.progress import say
+from sparta.models.kernels.backend import (
+    Backend,
+    Disagreement,
+    Kernel,
+    Unsuited,
+    examples,
+    require_agreement,
+)
+from sparta.models.kernels.linear import fused_activation, require_onednn
+from sparta.models.linear import Linear
 
-_ARTICLES_PER_LANGUAGE = 3
 # How much of a channel's range moves into the weights, and the room left above the sample's range.
 _SMOOTHING, _HEADROOM = 0.75, 1.25
 _LOWEST_GELU = -0.173  # A little under it, to allow for rounding.
@@ -33,14 +37,12 @@ class Int8Linear(nn.Module):
     zero = 128
     """The unsigned byte that stands for 0."""
 
-    def __init__(self, linear: Linear, inputs_NI: Tensor) -> None:
+    def __init__(self, linear: Linear, inputs_NI: Tensor, levels: int) -> None:
         super().__init__()
         weight_OI, dtype = linear.weight.float(), inputs_NI.dtype
         origin_I, step_I = self.fit(inputs_NI.float(), weight_OI.abs().amax(0) + 1e-6)
         self._scale_I, self._shift_I = (1 / step_I).to(dtype), (-origin_I / step_I).to(dtype)
         scaled_OI = weight_OI / self._scale_I.float()
-        # Without VNNI, oneDNN sums pairs of products in 16 bits, which full-range weights overflow.
-        levels = 127 if torch.cpu._is_vnni_supported() else 63
         self._steps_O = scaled_OI.abs().amax(1).clamp(min=1e-12) / levels
         rounded_OI = scaled_OI.div_(self._steps_O[:, None]).round_()
         self._weight = torch.ops.onednn.qlinear_prepack(rounded_OI.char(), [1024, len(step_I)])
@@ -119,23 +121,44 @@ _KINDS = {
 }
 
 
+def _check(levels: int, device: torch.device, dtype: torch.dtype) -> None:
+    require_onednn()
+    inputs, weight, bias = examples((96, 128), (160, 128), (160,), dtype=dtype)
+    # Two values each, so that int8 loses next to nothing and every product is as large as can be.
+    inputs, weight = inputs.sign() + 1, weight.sign() / 8
+    for part, kind in _KINDS.items():
+        linear = Linear(weight, bias, gelu=part == "widen").requires_grad_(False)
+        found = kind(linear, inputs.to(dtype), levels)(inputs.to(dtype))
+        require_agreement({"output": found}, {"output": linear(inputs)}, torch.bfloat16)
+
+
+def _check_full_range(device: torch.device, dtype: torch.dtype) -> None:
+    try:
+        _check(127, device, dtype)
+    except Disagreement:
+        # Without VNNI, oneDNN sums pairs of products in 16 bits, which such weights overflow.
+        raise Unsuited("8-bit weights overflow, as on every CPU without VNNI") from None
+
+
+_KERNELS = {
+    127: Kernel("int8 linear for --fast", ("cpu",), _check_full_range),
+    63: Kernel("int8 linear with 7-bit weights for --fast", ("cpu",), partial(_check, 63)),
+}
+
+
+def weight_levels(backend: Backend) -> int | None:
+    """The largest integer weight that gives right results here, if int8 works at all."""
+    return next((levels for levels, kernel in _KERNELS.items() if backend.uses(kernel)), None)
+
+
 @torch.no_grad()
-def quantise(network: Network, device: torch.device, precision: str) -> Network:
-    encoder = network.encoder
-    if not (has_onednn(device) and isinstance(encoder, FlatEncoder)):
-        say("--fast is for BERT and RoBERTa encoders on x86 CPUs, so the usual path is used.")
-        return network.for_inference(device, precision)
-    encoder.eval().compute_in(compute_dtype(device, precision))
+def quantise(encoder: FlatEncoder, levels: int, windows: Sequence[np.ndarray]) -> None:
+    """Replace each linear layer by one that is fitted to its inputs on these windows."""
 
     def replace(layer: nn.Module, part: str, linear: Linear, inputs: tuple[Tensor]) -> None:
-        setattr(layer, part, _KINDS[part](linear, inputs[0]))
+        setattr(layer, part, _KINDS[part](linear, inputs[0], levels))
 
     for layer in encoder.layers:
         for part in _KINDS:
             getattr(layer, part).register_forward_pre_hook(partial(replace, layer, part))
-    files = find_data(sample_dir()).train(1).values()
-    documents = [
-        document for path in files for document in islice(stream(path), _ARTICLES_PER_LANGUAGE)
-    ]
-    encoder.encode([w.ids for d in documents for w in network.windower.windows(d)], None)
-    return network.for_inference(device, precision)
+    encoder.encode(windows, None)

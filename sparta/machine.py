@@ -1,0 +1,75 @@
+"""`doctor`: what this machine will compute with, and why."""
+
+import os
+import platform
+import shutil
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any
+
+import torch
+
+from sparta import __version__
+from sparta.errors import InputError
+from sparta.models.devices import backend_for, device_choice
+from sparta.models.kernels.attention import attention_on
+from sparta.models.kernels.dropout import SLICED_DROPOUT
+from sparta.models.kernels.gru import BATCHED_GRU
+from sparta.models.kernels.int8 import weight_levels
+from sparta.models.kernels.linear import PACKED_LINEAR, TRAINED_LINEAR
+from sparta.models.kernels.optimiser import FUSED_ADAMW, FUSED_LISTS
+from sparta.models.kernels.vocabulary import CHUNKED_LOSS
+
+_LIBRARIES = ("torch", "transformers", "tokenizers", "accelerate", "numpy", "ctranslate2")
+_VARIABLES = (
+    "SPARTA_KERNELS",
+    "ACCELERATE_USE_CPU",
+    "CUDA_VISIBLE_DEVICES",
+    "OMP_NUM_THREADS",
+    "ONEDNN_MAX_CPU_ISA",
+    "DNNL_MAX_CPU_ISA",
+)
+_KERNELS = (
+    TRAINED_LINEAR,
+    PACKED_LINEAR,
+    SLICED_DROPOUT,
+    FUSED_ADAMW,
+    FUSED_LISTS,
+    CHUNKED_LOSS,
+    BATCHED_GRU,
+)
+_XLM_R_HEAD_WIDTH = 64
+
+
+def doctor(precision: str = "auto") -> dict[str, Any]:
+    """Versions, the device, the precision and each kernel's self-check. It holds no paths."""
+    found: dict[str, Any] = {
+        "versions": {"sparta": __version__, "python": platform.python_version()}
+        | {name: _version(name) for name in _LIBRARIES},
+        "system": platform.platform(),
+        "cpu": torch.cpu.get_capabilities().get("cpu_name") or platform.machine(),
+        "threads": torch.get_num_threads(),
+        "environment": {name: os.environ[name] for name in _VARIABLES if name in os.environ},
+    }
+    try:
+        device, why = device_choice()
+    except InputError as problem:
+        return found | {"problem": str(problem)}
+    if device.type == "cuda":
+        card = torch.cuda.get_device_properties(device)
+        why += f": {card.name}, {card.total_memory / 1e9:.0f} GB, CUDA {torch.version.cuda}"
+    elif not torch.version.cuda and shutil.which("nvidia-smi"):
+        why += ", though there is an NVIDIA driver; pytorch.org has the install line for it"
+    backend = backend_for(device, precision)
+    attention_on(backend, _XLM_R_HEAD_WIDTH)
+    for kernel in _KERNELS:
+        backend.uses(kernel)
+    weight_levels(backend)
+    settled = {"device_reason": why, "piece_budget": backend.piece_budget, "problem": None}
+    return found | backend.record() | settled
+
+
+def _version(name: str) -> str | None:
+    try:
+        return version(name)
+    except PackageNotFoundError:
+        return None
