@@ -23,9 +23,10 @@ from pathlib import Path
 
 import psutil
 
-from sparta.corpus.articles import read_articles, write_articles
-from sparta.corpus.jobs import batched
+from sparta.corpus.articles import read_articles
+from sparta.formats.json_lines import write_objects
 from sparta.formats.splitting import sentence_spans
+from sparta.runtime.jobs import batched
 
 SENTENCES_AN_ARTICLE = 20
 MENU = "".join(f'<li><a href="/section/{n}">Section {n}</a></li>' for n in range(100))
@@ -99,7 +100,7 @@ def prepare(stage: str, size: int, folder: Path, sentences: list[str], export: P
         (folder / "urls.txt").write_text("".join(f"{site}/{n}\n" for n in range(size)))
         return [str(folder / "urls.txt"), "--allow", "127.0.0.1", "--delay", "0"]
     articles = ({"text": text, "lang": "en"} for text in texts(sentences, size))
-    write_articles(folder / "articles.jsonl", articles)
+    write_objects(folder / "articles.jsonl", articles)
     return [str(folder)]
 
 

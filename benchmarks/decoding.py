@@ -11,7 +11,7 @@ import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from sparta import read
-from sparta.evaluation.scoring import span_scores
+from sparta.evaluation.scores import span_scores
 from sparta.inference.decoding import Decoder
 from sparta.inference.probabilities import probabilities_of
 from sparta.models.checkpoint import open_checkpoint

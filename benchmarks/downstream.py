@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 import sparta
-from sparta.evaluation.scoring import span_scores
+from sparta.evaluation.scores import span_scores
 
 ROWS = {
     "paper": "the paper's projection",

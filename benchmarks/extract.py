@@ -34,7 +34,7 @@ def run(*arguments: object) -> tuple[float, float]:
     )
 
 
-def write_articles(path: Path, texts: list[str], count: int) -> Path:
+def write_objects(path: Path, texts: list[str], count: int) -> Path:
     with path.open("w", encoding="utf-8") as file:
         for number, text in enumerate(islice(cycle(texts), count)):
             print(json.dumps({"id": number, "text": text}), file=file)
@@ -43,7 +43,7 @@ def write_articles(path: Path, texts: list[str], count: int) -> Path:
 
 def speed(texts: list[str], model: str, scratch: Path, repeats: int) -> None:
     """`predict` gets the same words ready split, so splitting counts against `extract`."""
-    articles, test = write_articles(scratch / "a.jsonl", texts, len(texts)), scratch / "en-test.txt"
+    articles, test = write_objects(scratch / "a.jsonl", texts, len(texts)), scratch / "en-test.txt"
     words = 0
     with test.open("w", encoding="utf-8") as file:
         for sentences in filter(None, map(split, texts)):
@@ -67,7 +67,7 @@ def speed(texts: list[str], model: str, scratch: Path, repeats: int) -> None:
 def memory(texts: list[str], model: str, scratch: Path, sizes: list[int]) -> None:
     peaks = []
     for size in sizes:
-        articles = write_articles(scratch / f"{size}.jsonl", texts, size)
+        articles = write_objects(scratch / f"{size}.jsonl", texts, size)
         seconds, peak = run("extract", articles, "--model", model, "--out", scratch / str(size))
         page = (scratch / str(size) / "report.html").stat().st_size / 2**20
         print(f"{size:,} articles: {peak:.0f} MB at the peak, {seconds:.0f} s, page {page:.1f} MB")

@@ -17,9 +17,10 @@ from itertools import cycle
 from pathlib import Path
 
 from sparta import Document, Sentence, read, write_case
-from sparta.formats.rows import TEXT_FIELDS, read_rows
+from sparta.formats.rows import read_rows
 from sparta.formats.splitting import split
 
+TEXT_FIELDS = {1: "text", 2: "sentence"}
 CASE_WORDS = 110_000
 CASE_ROWS = {1: 11_000, 2: 27_000}
 AWKWARD = ["a", "a.", ". ", "a. ", '"', '"A. ', "(", "-", "a\n", " ", "n't", "🇧", "www.!", "\u0301"]
@@ -44,9 +45,9 @@ def grow(source: Path, subtask: int, scale: int, target: Path) -> None:
             words += len(document.words)
             if words >= CASE_WORDS * scale:
                 return write_case(target, documents)
-    rows = zip(range(CASE_ROWS[subtask] * scale), cycle(read_rows(source, subtask)))
+    rows = zip(range(CASE_ROWS[subtask] * scale), cycle(read_rows(source, TEXT_FIELDS[subtask])))
     with target.open("w", encoding="utf-8") as file:
-        for number, row in rows:
+        for number, (_, row) in rows:
             fields = {"id": number, TEXT_FIELDS[subtask]: f"{number} {row.text}"}
             print(json.dumps(fields | {"label": row.label}), file=file)
 
@@ -71,7 +72,7 @@ def least_seconds(text: str) -> float:
 
 
 def time_splitter(documents: Path) -> None:
-    texts = [row.text for row in read_rows(documents, 1)]
+    texts = [row.text for _, row in read_rows(documents, "text")]
     words = sum(len(sentence.words) for text in texts for sentence in split(text))
     ours = seconds(lambda: [len(split(text)) for text in texts])
     print(f"split: {words / ours:,.0f} words/s, {len(texts) / ours:,.0f} articles/s")

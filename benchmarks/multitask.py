@@ -92,7 +92,7 @@ def our_seconds(checkpoint, documents, tags, folder):
     start = time.perf_counter()
     for step in task.steps(0):
         trainer.take_step(step, 1.0)
-    trainer.weights.gradient[0].item()
+    trainer.optimiser.gradient[0].item()
     return time.perf_counter() - start
 
 

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 
 from sparta.document import Document, Sentence, runs_of, tags_of
-from sparta.evaluation.scoring import span_scores
+from sparta.evaluation.scores import span_scores
 from sparta.formats.reading import read
 from sparta.translation.alignment import MBERT, Aligner, Alignment, Pair, align_words
 from sparta.translation.projection import project_sentence

@@ -11,7 +11,7 @@ from pathlib import Path
 from commands import Measured, measure, sparta
 
 from sparta import Predictor, read, write_case
-from sparta.evaluation.scoring import span_scores
+from sparta.evaluation.scores import span_scores
 from sparta.models.checkpoint import open_checkpoint
 
 PEERS = Path(__file__).with_name("peers.py")

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from sparta.highlighting import notebook_html
+
 
 @dataclass(frozen=True, slots=True)
 class Sentence:
@@ -18,6 +20,12 @@ class Sentence:
     """In a prediction, the probability of each word's tag."""
     probability: float | None = None
     """In a prediction, the probability that the label is 1."""
+
+    @property
+    def extent(self) -> tuple[int, int]:
+        """Its start and end in the document's text."""
+        assert self.offsets, "a sentence that was not split from raw text"
+        return self.offsets[0][0], self.offsets[-1][1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +43,11 @@ class Span:
     """The mean probability of its words' tags."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Document:
-    sentences: tuple[Sentence, ...]
+    """A raw article is a document that has `text` and is not yet split into sentences."""
+
+    sentences: tuple[Sentence, ...] = ()
     label: int | None = None
     """1 if the document reports a protest, 0 if not."""
     id: Any = None
@@ -49,6 +59,13 @@ class Document:
     probability: float | None = None
     """In a prediction, the probability that the label is 1."""
     meta: Mapping[str, Any] = field(default_factory=dict)
+    """The input's other columns, unchanged."""
+    problem: str | None = None
+    """Why an article could not be read or tagged."""
+
+    @property
+    def is_protest(self) -> bool | None:
+        return None if self.label is None else bool(self.label)
 
     @property
     def words(self) -> list[str]:
@@ -65,6 +82,13 @@ class Document:
             for index, sentence in enumerate(self.sentences)
             for label, words in runs_of(sentence.tags or ())
         ]
+
+    def __repr__(self) -> str:
+        found = self.problem or ", ".join(f"{span.label}: {span.text!r}" for span in self.spans)
+        return f"<Document {self.id!r} of {len(self.words)} words: {found or 'no spans'}>"
+
+    def _repr_html_(self) -> str | None:
+        return None if self.text is None else notebook_html(self.text, self.spans, self.problem)
 
     def _span(self, index: int, label: str, words: range) -> Span:
         sentence = self.sentences[index]

@@ -1,7 +1,7 @@
 """Language codes as the shared task spells them."""
 
 import re
-from contextlib import suppress
+from pathlib import Path
 
 from sparta.errors import InputError
 
@@ -9,11 +9,14 @@ NAMES = {"en": "english", "es": "spanish", "pr": "portuguese", "hi": "hindi"}
 _ALIASES = {"pt": "pr"} | {name: code for code, name in NAMES.items()}
 
 
+def known_code(name: str) -> str | None:
+    """The task's code for a language: `pt` and `Portuguese` are `pr`."""
+    code = _ALIASES.get(name.strip().lower(), name.strip().lower())
+    return code if code in NAMES else None
+
+
 def language_code(typed: str) -> str:
-    """The task's code for a language that a user typed: `pt` and `Portuguese` are `pr`."""
-    code = typed.strip().lower()
-    code = _ALIASES.get(code, code)
-    if code not in NAMES:
+    if not (code := known_code(typed)):
         raise InputError(f"Unknown language {typed!r}. Use en, es, pr (or pt) or hi.")
     return code
 
@@ -25,6 +28,12 @@ def iso_code(code: str) -> str:
 
 def known_or_as_typed(name: str) -> str:
     """The code for a data file's `pt-BR` or `Spanish`. Other languages keep their names."""
-    with suppress(InputError):
-        return language_code(re.split("[-_]", name)[0])
-    return name
+    return known_code(re.split("[-_]", name)[0]) or name
+
+
+def language_of(path: str | Path) -> str | None:
+    """The one language in the file's name, or else the name of one of the two folders above."""
+    path = Path(path).absolute()
+    if named := {known_code(part) for part in re.split(r"[-_. ]", path.name)} - {None}:
+        return named.pop() if len(named) == 1 else None
+    return known_code(path.parent.name) or known_code(path.parent.parent.name)

@@ -1,10 +1,13 @@
 import json
 import os
+import pickle
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 import pytest
 from hypothesis import settings
 
+from sparta.errors import InputError
 from sparta.formats.case import write_case
 from tests import corpus_for_tests as corpus
 
@@ -122,3 +125,32 @@ def installed(tmp_path_factory):
         (home / "packages").mkdir()
         patch.setattr(settings, "package_dirs", [home / "packages"])
         yield home / "packages"
+
+
+class RunsHere(list):
+    """The folders of an experiment's runs, and the workers that were given them."""
+
+    workers: set
+
+
+@pytest.fixture
+def ran(monkeypatch):
+    """An experiment's workers run in this process, which saves their start-up."""
+    from sparta.experiments.running import carry_out
+    from sparta.experiments.workers import Worker
+
+    folders = RunsHere()
+    folders.workers = set()
+
+    def start(worker, run, _):
+        folders.append(str(run.folder))
+        folders.workers.add(worker)
+        done = Future()
+        try:
+            done.set_result(carry_out(pickle.loads(pickle.dumps(run))))
+        except InputError as problem:
+            done.set_exception(problem)
+        return done
+
+    monkeypatch.setattr(Worker, "start", start)
+    return folders

@@ -35,7 +35,7 @@ def trainer_for(encoder, folder, documents, model="tagger", **changes):
 
 def gradient_of(trainer):
     trainer.accumulate(trainer.task.steps(0)[0])
-    return trainer.processes.sum(trainer.weights.gradient).clone()
+    return trainer.processes.sum(trainer.optimiser.gradient).clone()
 
 
 def weights_of(run):

@@ -4,10 +4,10 @@ import sys
 
 import typer
 
-from sparta.allocator import reuse_freed_memory
-from sparta.cli import corpus, data, doctor, experiment, extract, predict, pretrain, project, train
-from sparta.cli.repeats import Command
+from sparta.cli import corpus, data, doctor, experiment, extract, predict, project, train
+from sparta.cli.command import Command
 from sparta.errors import InputError
+from sparta.runtime.allocator import reuse_freed_memory
 
 app = typer.Typer(
     help="Multilingual protest event extraction for the CASE shared task.",
@@ -21,7 +21,7 @@ for command in (
     data.check,
     train.finetune,
     train.prefinetune,
-    pretrain.pretrain,
+    train.pretrain,
     predict.predict,
     data.score,
     data.compare,

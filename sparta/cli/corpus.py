@@ -9,8 +9,9 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from sparta.cli.command import Command
+from sparta.cli.options import Encoding
 from sparta.cli.output import JsonOption, show
-from sparta.cli.repeats import Command
 from sparta.errors import InputError
 
 app = typer.Typer(
@@ -24,7 +25,7 @@ Articles = Annotated[list[Path], Argument(help="Stage folders, or .jsonl or .jso
 Out = Annotated[Path, Option(help="The folder to write: new, empty, or this stage's to resume.")]
 Workers = Annotated[int | None, Option(help="Processes to use. By default, one a core.")]
 ShardSize = Annotated[int, Option(help="Input articles for each output file.")]
-_EXTRA = {"aiohttp", "loky", "protego", "py3langid", "rensa", "trafilatura", "yarl"}
+_EXTRA = {"aiohttp", "protego", "py3langid", "rensa", "trafilatura", "yarl"}
 
 
 @contextmanager
@@ -99,7 +100,7 @@ def countlove(
 def polusa(
     inputs: Annotated[list[Path], Argument(help="POLUSA's CSV files, or their folder.")],
     out: Out,
-    encoding: Annotated[str, Option(help="The files' encoding.")] = "utf-8",
+    encoding: Encoding = "utf-8",
     as_json: JsonOption = False,
 ) -> None:
     """Read POLUSA's articles."""

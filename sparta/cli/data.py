@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from sparta.cli.options import Encoding
 from sparta.cli.output import JsonOption, show
 
-Encoding = Annotated[str, typer.Option(help="The files' text encoding, such as latin-1.")]
 Gold = Annotated[Path, typer.Argument(metavar="GOLD", help="The labelled file.")]
 Resamples = Annotated[int, typer.Option(help="How many bootstrap samples to draw.")]
 Seed = Annotated[int, typer.Option(help="The bootstrap's seed.")]
@@ -35,7 +35,8 @@ def check(
       sparta check en-train.txt en-dev.txt
       sparta check subtask4-es.zip --against es-test.txt
     """
-    from sparta.formats import check_report, checking
+    from sparta.cli import check_report
+    from sparta.shared_task import checking
 
     result = checking.check(paths or (), against, encoding)
     then = check_report.next_command(result, encoding)
@@ -63,11 +64,12 @@ def score(
 
     Example: sparta score gold.txt submissions/demo/subtask4-es.zip
     """
-    from sparta.evaluation import scoring, tables
+    from sparta.cli import score_report
+    from sparta.shared_task import scoring
 
     result = scoring.score(gold, prediction, encoding=encoding, resamples=resamples, seed=seed)
     then = shlex.join(["sparta", "compare", str(gold), str(prediction), "OTHER_PREDICTION"])
-    show(result, tables.describe_score(result), as_json, then)
+    show(result, score_report.describe_score(result), as_json, then)
 
 
 def compare(
@@ -83,9 +85,10 @@ def compare(
 
     Example: sparta compare gold.txt paper/subtask4-en.zip dice/subtask4-en.zip
     """
-    from sparta.evaluation import scoring, tables
+    from sparta.cli import score_report
+    from sparta.shared_task import scoring
 
     result = scoring.compare(gold, a, b, encoding=encoding, resamples=resamples, seed=seed)
     better = b if result["difference"] > 0 else a
     then = shlex.join(["sparta", "score", str(gold), str(better)])
-    show(result, tables.describe_comparison(result), as_json, then)
+    show(result, score_report.describe_comparison(result), as_json, then)

@@ -13,7 +13,7 @@ def doctor(precision: options.Precision = "auto", as_json: JsonOption = False) -
 
     Example: sparta doctor
     """
-    from sparta.machine import doctor
+    from sparta.models.doctor import doctor
 
     result = doctor(precision)
     show(result, _describe(result), as_json, None if result["problem"] else "sparta check")

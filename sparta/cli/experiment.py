@@ -7,11 +7,14 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
+import sparta
 from sparta.cli import options
-from sparta.cli.output import JsonOption, show
+from sparta.cli.output import JsonOption, predict_command, show
 from sparta.errors import InputError
+from sparta.training.settings import Settings
 
 
+@options.with_settings(Settings, "model epochs")
 def experiment(
     name: Annotated[
         str,
@@ -21,15 +24,10 @@ def experiment(
             "negative-documents-1, -2, -3, -3.1 or -3.2.",
         ),
     ],
-    data: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="The official files. Default: data/, or the sample."),
-    ] = None,
+    data: options.Data = None,
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Its folder. Default: runs/NAME.")
     ] = None,
-    model: options.Model = None,
-    epochs: options.Epochs = None,
     seeds: Annotated[
         str | None, Option(metavar="N|A,B,...", help="Seeds 1 to N, or a list with commas.")
     ] = None,
@@ -46,20 +44,20 @@ def experiment(
     ] = None,
     dry_run: Annotated[bool, Option("--dry-run", help="List the runs and start none.")] = False,
     as_json: JsonOption = False,
+    **settings: Any,
 ) -> None:
     """Run a grid of recipes and seeds, and write its table and plots. Run it again to resume.
 
     Example: sparta experiment sparta-reordering --dry-run
     """
-    from sparta.experiments.job import experiment
-    from sparta.progress import say
+    from sparta.runtime.progress import say
     from sparta.training.recipes import given
 
-    typed = {"data": data, "model": model, "epochs": epochs, "keep": keep, "seeds": _seeds(seeds)}
+    typed = {"data": data, **settings, "keep": keep, "seeds": _seeds(seeds)}
     overrides = options.with_assignments(assignments, **typed)
     for key in overrides.keys() & {"name", "out", "workers", "dry_run"}:
         raise InputError(f"--set takes a key of the file, as in warmup=0.06, not {key}.")
-    result = experiment(name, out=out, workers=workers, dry_run=dry_run, **overrides)
+    result = sparta.experiment(name, out=out, workers=workers, dry_run=dry_run, **overrides)
     again = ["sparta", "experiment", name]
     for option, value in given(typed | {"seeds": seeds, "out": out, "workers": workers}).items():
         again += [f"--{option}", str(value)]
@@ -101,12 +99,8 @@ def average(
 
     Example: sparta average runs/finetune-1 runs/finetune-2 --out runs/mean
     """
-    from sparta.training.averaging import average
-
-    result = average(runs, out)
-    then = ["sparta", "predict", "--model", result["run"]]
-    then += ["--subtask", str(result["subtasks"][0])] * (4 not in result["subtasks"])
-    show(result, _averaged(result), as_json, shlex.join(then))
+    result = sparta.average(runs, out)
+    show(result, _averaged(result), as_json, predict_command(result))
 
 
 def _averaged(result: dict[str, Any]) -> str:

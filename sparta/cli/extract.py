@@ -1,10 +1,14 @@
 """The commands that end in a table or a page."""
 
+import shlex
+import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+import sparta
+from sparta.cli import options
 from sparta.cli.output import JsonOption, show
 
 
@@ -30,16 +34,12 @@ def extract(
     input_format: Annotated[
         str | None, typer.Option(help="text, jsonl, csv or tsv, where file names do not tell.")
     ] = None,
-    encoding: Annotated[str, typer.Option(help="The encoding of the input.")] = "utf-8",
+    encoding: options.Encoding = "utf-8",
     lang: Annotated[
         str | None, typer.Option(help="en, es, pr or hi, for splitting sentences.")
     ] = None,
-    fast: Annotated[
-        bool, typer.Option("--fast", help="Compute in int8 on a CPU, for bulk work.")
-    ] = False,
-    force: Annotated[
-        bool, typer.Option("--force", help="Use a model even if it found no span in its dev set.")
-    ] = False,
+    fast: options.Fast = False,
+    force: options.Force = False,
     # Resuming needs no option, but people who know `finetune --resume` will type it.
     resume: Annotated[bool, typer.Option("--resume", hidden=True)] = False,
     as_json: JsonOption = False,
@@ -50,9 +50,7 @@ def extract(
 
     Example: sparta extract news.csv --model runs/demo --out protests
     """
-    from sparta.extraction.job import extract as run
-
-    result = run(
+    result = sparta.extract(
         articles,
         out=out,
         model=model,
@@ -78,9 +76,7 @@ def report(
 
     Example: sparta report runs/demo
     """
-    from sparta.pages.run_page import report as write
-
-    result = write(run, out)
+    result = sparta.report(run, out)
     lines = [f"Wrote {result['page']}"]
     if result["errors"]:
         counts = ", ".join(f"{count:,} {kind}" for kind, count in result["errors"].items())
@@ -110,8 +106,5 @@ def _summary(result: dict[str, Any]) -> str:
 
 
 def _open_command(page: Path) -> str:
-    import shlex
-    import sys
-
     opener = {"darwin": "open", "win32": "start"}.get(sys.platform, "xdg-open")
     return f"{opener} {shlex.quote(str(page))}"

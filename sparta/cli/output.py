@@ -1,6 +1,7 @@
 """How every command prints its result."""
 
 import json
+import shlex
 from collections.abc import Mapping
 from typing import Annotated, Any
 
@@ -11,9 +12,19 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as on
 
 def show(result: Mapping[str, Any], text: str, as_json: bool, then: str | None = None) -> None:
     """Print the result to stdout, and the command to run next to stderr."""
-    from sparta.progress import is_first_process, say
+    from sparta.runtime.progress import say
+    from sparta.runtime.ranks import rank
 
-    if is_first_process():
+    if rank() == 0:
         print(json.dumps(result, default=str) if as_json else text, flush=True)
     if then:
         say(f"Next: {then}")
+
+
+def predict_command(result: Mapping[str, Any], *more: str) -> str:
+    """The command that predicts with the run, or the folds, that a result is of."""
+    from sparta.subtasks import SPANS
+
+    models = [word for run in result.get("runs", [result["run"]]) for word in ("--model", run)]
+    subtask = ["--subtask", str(result["subtasks"][0])] * (SPANS.number not in result["subtasks"])
+    return shlex.join(["sparta", "predict", *models, *subtask, *more])

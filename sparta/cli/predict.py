@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
+import sparta
 from sparta.cli import options
 from sparta.cli.output import JsonOption, show
 
@@ -15,36 +16,29 @@ def predict(
         list[str] | None, Option(metavar="en|es|pr", help="Default: every test language.")
     ] = None,
     subtask: Annotated[
-        int | None, Option(metavar="1|2|4", help="Default: the test file's, or 4.")
+        int | None, Option(metavar="N", help="Default: the test file's, or 4.")
     ] = None,
     test: Annotated[Path | None, Option(metavar="FILE", help="A test file of your own.")] = None,
-    data: Annotated[
-        Path | None,
-        Option(metavar="DIR", help="The official files. Default: data/, or the sample."),
-    ] = None,
+    data: options.Data = None,
     model: Annotated[
         list[str] | None,
         Option(metavar="RUN", help="Several make an ensemble. Default: the newest run that fits."),
     ] = None,
     out: Annotated[Path | None, Option(metavar="DIR", help="Default: submissions/RUN/.")] = None,
-    fast: Annotated[
-        bool, Option("--fast", help="Compute in int8 on a CPU, for bulk work.")
-    ] = False,
+    fast: options.Fast = False,
     precision: options.Precision = "auto",
-    force: Annotated[bool, Option("--force", help="Use a model that predicts only O.")] = False,
+    force: options.Force = False,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace a zip that holds other predictions.")
     ] = False,
-    encoding: Annotated[str, Option(help="The test file's encoding.")] = "utf-8",
+    encoding: options.Encoding = "utf-8",
     as_json: JsonOption = False,
 ) -> None:
     """Write a checked Codalab zip for each language.
 
     Example: sparta predict --lang es
     """
-    from sparta.inference.submissions import predict
-
-    result = predict(
+    result = sparta.predict(
         lang=lang,
         subtask=subtask,
         test=test,

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sparta.cli.data import Encoding
+from sparta.cli.options import Encoding
 from sparta.cli.output import JsonOption, show
 from sparta.errors import InputError
 

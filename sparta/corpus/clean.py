@@ -8,15 +8,18 @@ from typing import Any, NamedTuple
 from uuid import uuid4
 
 from sparta.corpus import rules
-from sparta.corpus.articles import Article, Paths, paths_of, shards_of
 from sparta.corpus.duplicates import SeenTexts, Sketch, sketch_of
-from sparta.corpus.jobs import batched
-from sparta.corpus.stages import Inputs, Shard, count_checked, document_of, open_stage
-from sparta.corpus.workers import map_parts, worker_count
+from sparta.corpus.stages import Inputs, Shard, count_checked, open_stage
 from sparta.errors import InputError
+from sparta.formats.json_lines import Object
+from sparta.formats.lines import numbered_lines
 from sparta.formats.overlap import HeldOut
 from sparta.formats.reading import read
+from sparta.formats.shards import document_of, shards_of
 from sparta.languages import NAMES, language_code
+from sparta.runtime.jobs import batched
+from sparta.runtime.paths import Paths, existing
+from sparta.runtime.workers import map_parts, worker_count
 
 
 def clean(
@@ -33,7 +36,7 @@ def clean(
 ) -> dict[str, Any]:
     """Keep the first copy of each real article. `exclude` names dev and test files to keep out."""
     articles, workers = Inputs(inputs), worker_count(workers)
-    excluded = paths_of(exclude) if exclude else []
+    excluded = existing(exclude)
     if encoding != "utf-8" and not excluded:
         raise InputError("--encoding would have no effect: it is that of the --exclude files.")
     judge = _Judge(
@@ -55,7 +58,7 @@ def clean(
         "shard_size": shard_size,
     }
     files = articles.files + [file for path in excluded for file in shards_of(path)]
-    with open_stage("clean", out, settings, files, total) as stage:
+    with open_stage("clean", out, settings, files, total, remembers=True) as stage:
         seen = SeenTexts(total)
         for _, sketches in map_parts(_sketches, enumerate(batched(stage.written(), 1000)), workers):
             for sketch, id in sketches:
@@ -89,7 +92,7 @@ class _Judge:
     encoding: str
     run: str
 
-    def __call__(self, articles: list[Article]) -> tuple[Shard, list[tuple[Article, Sketch]]]:
+    def __call__(self, articles: list[Object]) -> tuple[Shard, list[tuple[Object, Sketch]]]:
         shard, survivors = Shard(read=len(articles)), []
         for article in articles:
             words = rules.plain_words(article["text"])
@@ -114,7 +117,7 @@ class _Judge:
             length = len(" ".join(text.split()))
         return _Fault("too_short", length) if length < self.min_length or not words else None
 
-    def _unwanted(self, article: Article) -> _Fault | None:
+    def _unwanted(self, article: Object) -> _Fault | None:
         """Sets the article's language on the way."""
         is_translation = article.get("origin") and article["lang"] in self.langs
         lang = rules.language_of(
@@ -135,7 +138,7 @@ def _held_out(files: tuple[Path, ...], encoding: str, run: str) -> HeldOut:
     return HeldOut([document for file in files for document in read(file, encoding)])
 
 
-def _sketches(articles: list[Article]) -> list[tuple[Sketch, Any]]:
+def _sketches(articles: list[Object]) -> list[tuple[Sketch, Any]]:
     return [(sketch_of(rules.plain_words(article["text"])), article["id"]) for article in articles]
 
 
@@ -144,7 +147,4 @@ def _by_words(phrases: Sequence[str]) -> dict[str, str]:
 
 
 def _read_phrases(path: str | Path | None) -> list[str]:
-    try:
-        return Path(path).read_text(encoding="utf-8-sig").splitlines() if path else []
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8. Save it as UTF-8, one phrase a line.") from None
+    return [line.strip() for _, line in numbered_lines(Path(path))] if path else []

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sparta.corpus.articles import Article, Paths, paths_of
-from sparta.corpus.jobs import batched
 from sparta.corpus.stages import Shard, open_stage, url_id
 from sparta.errors import InputError
+from sparta.formats.json_lines import Object
+from sparta.runtime.jobs import batched
+from sparta.runtime.paths import Paths, existing
 
 _SHARD_SIZE = 10_000
 _NEXT = "Give data.json from the count-love/protest-data repository."
@@ -16,10 +17,10 @@ _NEXT = "Give data.json from the count-love/protest-data repository."
 
 def countlove(inputs: Paths, *, out: str | Path) -> dict[str, Any]:
     """Write each URL once, with `label` 1 if it has events, and its `split`."""
-    files = [path / "data.json" if path.is_dir() else path for path in paths_of(inputs)]
+    files = [path / "data.json" if path.is_dir() else path for path in existing(inputs)]
     articles = [article for file in files for article in _read(file)]
     # A URL listed twice has every event that either listing has, and a test URL stays one.
-    pages: dict[str, Article] = {}
+    pages: dict[str, Object] = {}
     for article in articles:
         first = pages.setdefault(url_id(article["url"]), article)
         first["label"] |= article["label"]
@@ -40,7 +41,7 @@ def countlove(inputs: Paths, *, out: str | Path) -> dict[str, Any]:
     return stage.result
 
 
-def _read(path: Path) -> Iterator[Article]:
+def _read(path: Path) -> Iterator[Object]:
     try:
         data = json.loads(path.read_bytes())
     except ValueError as fault:

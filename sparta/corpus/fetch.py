@@ -1,22 +1,24 @@
 """URLs to articles: concurrent downloads, with the text extracted on every core."""
 
 import asyncio
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from sparta import __version__
-from sparta.corpus.articles import Article, Paths, json_line, paths_of, read_articles, shards_of
 from sparta.corpus.crawler import Crawler, Limits, web_address
 from sparta.corpus.guard import EVERYWHERE, Guard
 from sparta.corpus.hosts import Refused
-from sparta.corpus.jobs import batched
 from sparta.corpus.pages import article_text
-from sparta.corpus.stages import Shard, Stage, count_checked, open_stage, url_id, with_repeats
-from sparta.corpus.workers import worker_count, worker_pool
+from sparta.corpus.stages import Shard, StageWriter, count_checked, open_stage, url_id, with_repeats
 from sparta.errors import InputError
+from sparta.formats.json_lines import Object, json_line, read_objects
+from sparta.formats.lines import numbered_lines
+from sparta.formats.shards import read_articles, shards_of
+from sparta.runtime.jobs import batched
+from sparta.runtime.paths import Paths, existing
+from sparta.runtime.workers import worker_count, worker_pool
 
 # URLs waiting for their host's turn. Many, so that one slow host does not hold up the rest.
 _LOOK_AHEAD = 10_000
@@ -43,7 +45,7 @@ def fetch(
     limits = Limits(concurrency, delay, timeout, max_bytes, max_wait, retries, agent)
     _check(limits)
     allowed = EVERYWHERE if allow_private else sorted(allow)
-    guard, workers, paths = Guard(allowed), worker_count(workers), paths_of(inputs)
+    guard, workers, paths = Guard(allowed), worker_count(workers), existing(inputs)
     files = [file for path in paths for file in shards_of(path)]
     parts = batched(with_repeats(_read_urls(paths)), shard_size)
     total = count_checked(_read_urls(paths))
@@ -62,7 +64,7 @@ def _check(limits: Limits) -> None:
             raise InputError(f"--{name.replace('_', '-')} {value} is out of range. Give {least}.")
 
 
-def _read_urls(paths: list[Path]) -> Iterator[Article]:
+def _read_urls(paths: list[Path]) -> Iterator[Object]:
     for path in paths:
         rows = _read_list(path) if path.suffix.lower() == ".txt" else read_articles(path, "url")
         for row in rows:
@@ -70,20 +72,16 @@ def _read_urls(paths: list[Path]) -> Iterator[Article]:
             yield {key: row[key] for key in row if key not in ("reason", "detail", "text")}
 
 
-def _read_list(path: Path) -> Iterator[Article]:
-    try:
-        with path.open(encoding="utf-8-sig") as lines:
-            for url in map(str.strip, lines):
-                if url and not url.startswith("#"):
-                    yield {"id": url_id(url), "url": url, "lang": None, "source": path.stem}
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8. Save it as UTF-8, one URL a line.") from None
+def _read_list(path: Path) -> Iterator[Object]:
+    for url in (line.strip() for _, line in numbered_lines(path)):
+        if url and not url.startswith("#"):
+            yield {"id": url_id(url), "url": url, "lang": None, "source": path.stem}
 
 
 class _Journal:
     """The outcomes of one part, on disk as they come, so that no page is downloaded twice."""
 
-    def __init__(self, stage: Stage, index: int, size: int) -> None:
+    def __init__(self, stage: StageWriter, index: int, size: int) -> None:
         self._stage, self._index, self._size = stage, index, size
         self._path = stage.job.work / f"{index:08}.journal"
         with self._path.open("ab+") as file:
@@ -93,7 +91,7 @@ class _Journal:
         stage.bar.update(len(self.done))
         self._write_if_whole()
 
-    def add(self, position: int, article: Article, refusal: Refused | None = None) -> None:
+    def add(self, position: int, article: Object, refusal: Refused | None = None) -> None:
         why = refusal and (refusal.reason, refusal.detail)
         with self._path.open("ab") as file:
             file.write(json_line({"position": position, "article": article, "refusal": why}))
@@ -101,9 +99,8 @@ class _Journal:
         self._stage.bar.update()
         self._write_if_whole()
 
-    def _entries(self) -> list[dict[str, Any]]:
-        with self._path.open("rb") as file:
-            return [json.loads(line) for line in file]
+    def _entries(self) -> list[Object]:
+        return [entry for _, entry in read_objects(self._path)]
 
     def _write_if_whole(self) -> None:
         if len(self.done) < self._size:
@@ -118,11 +115,11 @@ class _Journal:
         self._path.unlink()
 
 
-Parts = Iterable[tuple[int, list[tuple[Article, bool]]]]
+Parts = Iterable[tuple[int, list[tuple[Object, bool]]]]
 
 
 class _Fetcher:
-    def __init__(self, stage: Stage, limits: Limits, guard: Guard, workers: int) -> None:
+    def __init__(self, stage: StageWriter, limits: Limits, guard: Guard, workers: int) -> None:
         self._stage, self._limits, self._guard, self._workers = stage, limits, guard, workers
         self._room = asyncio.Semaphore(_LOOK_AHEAD)
 
@@ -149,7 +146,7 @@ class _Fetcher:
         finally:
             await self._crawler.close()
 
-    async def _fetch(self, journal: _Journal, position: int, article: Article) -> None:
+    async def _fetch(self, journal: _Journal, position: int, article: Object) -> None:
         try:
             journal.add(position, article | await self._text_of(article["url"]))
         except Refused as refusal:
@@ -157,7 +154,7 @@ class _Fetcher:
         finally:
             self._room.release()
 
-    async def _text_of(self, link: str) -> Article:
+    async def _text_of(self, link: str) -> Object:
         asked, seconds = web_address(link), self._limits.timeout
         async with self._crawler.page(link) as page:
             if page.url.path_qs == "/" and asked.path != "/":

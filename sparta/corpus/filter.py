@@ -1,25 +1,28 @@
 """Keeps the articles that a document classifier, or their own label, marks as protest news."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from sparta.corpus.articles import Article, Paths
-from sparta.corpus.jobs import batched
-from sparta.corpus.stages import Inputs, Shard, count_checked, document_of, open_stage
+from sparta.corpus.stages import Inputs, Shard, count_checked, open_stage
 from sparta.errors import InputError
-from sparta.formats.layout import is_sample_file
-from sparta.progress import say
+from sparta.formats.json_lines import Object
+from sparta.formats.shards import document_of
+from sparta.models.picking import newest_run
+from sparta.runtime.jobs import batched
+from sparta.runtime.paths import Paths
+from sparta.runtime.progress import say
+from sparta.shared_task.layout import is_sample_file
+from sparta.subtasks import DOCUMENTS
 
-Models = str | Path | Sequence[str | Path]
-Classify = Callable[[list[Article]], Iterable[float]]
+Classify = Callable[[list[Object]], Iterable[float]]
 
 
 def filter_protests(
     inputs: Paths,
     *,
     out: str | Path,
-    model: Models | None = None,
+    model: Paths = None,
     threshold: float = 0.5,
     by_label: bool = False,
     shard_size: int = 500,
@@ -50,32 +53,30 @@ def filter_protests(
     return stage.result
 
 
-def _classifier(model: Models | None, articles: Inputs) -> tuple[Classify, list[Path]]:
+def _classifier(model: Paths, articles: Inputs) -> tuple[Classify, list[Path]]:
     """The model as a function, and its weights, which a resumed run must find unchanged."""
     from sparta.inference.predictor import Predictor
-    from sparta.training.picking import newest_run
 
     if not model:
-        model = newest_run(1, for_sample=all(map(is_sample_file, articles.files)))
+        model = newest_run(DOCUMENTS, for_sample=all(map(is_sample_file, articles.files)))
         say(f"Filtering with {model}, the newest run that classifies documents.")
     predictor = Predictor(model)
-    predictor.require(1)
+    predictor.require(DOCUMENTS)
 
-    def classify(articles: list[Article]) -> Iterable[float]:
+    def classify(articles: list[Object]) -> Iterable[float]:
         documents = predictor.predict(map(document_of, articles))
         return (document.probability or 0.0 for document in documents)
 
-    weights = [
-        file for folder in predictor.folders for file in sorted(folder.glob("*.safetensors"))
-    ]
+    folders = (checkpoint.folder for checkpoint in predictor.checkpoints)
+    weights = [file for folder in folders for file in sorted(folder.glob("*.safetensors"))]
     return classify, weights
 
 
-def _labels(articles: list[Article]) -> Iterable[float]:
+def _labels(articles: list[Object]) -> Iterable[float]:
     return map(_label, articles)
 
 
-def _label(article: Article) -> float:
+def _label(article: Object) -> float:
     if article.get("label") not in (0, 1):
         raise InputError(
             f"Article {article['id']} has the label {article.get('label')!r}, not 0 or 1. "

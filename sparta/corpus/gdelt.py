@@ -15,12 +15,12 @@ from typing import IO, Any, NamedTuple, TypeVar
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
-from sparta.corpus.articles import Paths, paths_of
-from sparta.corpus.jobs import batched
-from sparta.corpus.stages import Shard, Stage, open_stage, url_id
-from sparta.corpus.workers import map_parts, worker_count
+from sparta.corpus.stages import Shard, StageWriter, open_stage, url_id
 from sparta.errors import InputError
-from sparta.progress import say
+from sparta.runtime.jobs import batched
+from sparta.runtime.paths import Paths, existing, files_by_folder
+from sparta.runtime.progress import say
+from sparta.runtime.workers import map_parts, worker_count
 
 BASE_URL = "http://data.gdeltproject.org/gdeltv2/"
 FILE_LISTS = ("masterfilelist.txt", "masterfilelist-translation.txt")
@@ -52,8 +52,8 @@ def gdelt(
             "--base-url would have no effect on files. Use it with --since and --until."
         )
     if inputs and not (since or until):
-        files = [file for path in paths_of(inputs) for file in _exports_at(path)]
-        with open_stage("gdelt", out, {}, files, len(files), "files") as stage:
+        files = [file for path in existing(inputs) for file in _exports_at(path)]
+        with open_stage("gdelt", out, {}, files, len(files), "files", remembers=True) as stage:
             parts = stage.pending(batched(files, _EXPORTS_A_DAY))
             _write_new_urls(stage, map_parts(_scan_files, parts, workers))
         return stage.result
@@ -65,7 +65,7 @@ def gdelt(
     if not base_url.startswith(("http://", "https://")):
         raise InputError(f"--base-url {base_url} must start with http:// or https://.")
     settings = {"since": first, "until": last, "base_url": base_url}
-    with open_stage("gdelt", out, settings, (), unit="files") as stage:
+    with open_stage("gdelt", out, settings, (), unit="files", remembers=True) as stage:
         if stage.job.result is None:
             days = _listed_exports(base_url.rstrip("/") + "/", first, last)
             stage.bar.total = sum(map(len, days))
@@ -73,7 +73,7 @@ def gdelt(
     return stage.result
 
 
-def _write_new_urls(stage: Stage, scanned: Iterable[tuple[int, Shard]]) -> None:
+def _write_new_urls(stage: StageWriter, scanned: Iterable[tuple[int, Shard]]) -> None:
     seen = {article["id"] for article in stage.written()}
     for index, shard in scanned:
         found, shard.articles = shard.articles, []
@@ -132,11 +132,8 @@ def _scan_zip(file: Path | IO[bytes], name: str, shard: Shard) -> None:
 def _exports_at(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = sorted(
-        file
-        for file in path.rglob("[!.]*")
-        if file.is_file() and file.name.lower().endswith((".export.csv", ".export.csv.zip"))
-    )
+    endings = (".export.csv", ".export.csv.zip")
+    files = sorted(file for file in files_by_folder(path) if file.name.lower().endswith(endings))
     if not files:
         raise InputError(f"{path} has no *.export.CSV or *.export.CSV.zip files. Check the path.")
     return files

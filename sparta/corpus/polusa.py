@@ -1,14 +1,17 @@
 """Articles from POLUSA's CSV files."""
 
-import csv
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from sparta.corpus.articles import Article, Paths, paths_of
-from sparta.corpus.jobs import batched
 from sparta.corpus.stages import Shard, count_checked, open_stage, with_repeats
 from sparta.errors import InputError
+from sparta.formats.json_lines import Object
+from sparta.formats.lines import at, codec_for
+from sparta.formats.spreadsheets import read_table
+from sparta.runtime.jobs import batched
+from sparta.runtime.paths import Paths, existing, files_by_folder
 
 _SHARD_SIZE = 2_000
 _KEPT_COLUMNS = ("date_publish", "outlet", "political_leaning")
@@ -16,9 +19,9 @@ _KEPT_COLUMNS = ("date_publish", "outlet", "political_leaning")
 
 def polusa(inputs: Paths, *, out: str | Path, encoding: str = "utf-8") -> dict[str, Any]:
     """Write each article once. Its text is the headline, the lead and the body."""
-    files = [file for path in paths_of(inputs) for file in _tables_at(path)]
+    files = [file for path in existing(inputs) for file in _tables_at(path)]
 
-    def articles() -> Iterator[Article]:
+    def articles() -> Iterator[Object]:
         return (article for file in files for article in _read(file, encoding))
 
     total = count_checked(articles())
@@ -39,42 +42,35 @@ def polusa(inputs: Paths, *, out: str | Path, encoding: str = "utf-8") -> dict[s
 def _tables_at(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = sorted(file for file in path.glob("[!.]*") if file.suffix.lower() == ".csv")
+    files = [file for file in files_by_folder(path) if file.suffix.lower() == ".csv"]
     if not files:
         raise InputError(f"{path} has no .csv files. Unpack POLUSA there, or name its files.")
     return files
 
 
-def _read(path: Path, encoding: str) -> Iterator[Article]:
-    csv.field_size_limit(2**31 - 1)  # Some bodies pass the default of 131,072 characters.
-    line = 1
+def _read(path: Path, encoding: str) -> Iterator[Object]:
     try:
-        with path.open(encoding=encoding, newline="") as file:
-            first_line = file.readline().removeprefix("\ufeff")
-            delimiter = max(",;\t", key=first_line.count)
-            names = next(csv.reader([first_line], delimiter=delimiter), [])
-            header = ["_".join(name.lower().split()) for name in names]
-            if "body" not in header:
+        with path.open(encoding=codec_for(encoding), newline="") as file:
+            header, rows = read_table(file, str(path), lambda names: "body" in map(_plain, names))
+            if "body" not in map(_plain, header):
                 raise InputError(
-                    f"{path}, line 1: no `body` column among {header[:12]}. "
-                    "The first line must be POLUSA's header (id, headline, lead, body, url...)."
+                    f"{path} has no `body` column among {header[:12]}. "
+                    "It must have POLUSA's header (id, headline, lead, body, url...)."
                 )
-            rows, line = csv.reader(file, delimiter=delimiter, strict=True), 2
-            for cells in rows:
-                if any(cell.strip() for cell in cells):
-                    if len(cells) != len(header):
-                        raise csv.Error(f"{len(cells)} cells under {len(header)} columns")
-                    yield _article(dict(zip(header, cells, strict=True)), f"{path.stem}:{line}")
-                line = rows.line_num + 2
-    except csv.Error as fault:
-        raise InputError(
-            f"{path}, line {line}: {fault}. Check that row's quotes, and that the file is whole."
-        ) from None
-    except (UnicodeError, LookupError):
+            plain = cache(_plain)
+            for line, cells, fault in rows:
+                if fault:
+                    raise InputError(at(path, line, fault))
+                yield _article({plain(name): cells[name] for name in cells}, f"{path.stem}:{line}")
+    except UnicodeError:
         raise InputError(f"{path} is not in {encoding}. Name its own with --encoding.") from None
 
 
-def _article(row: dict[str, str], position: str) -> Article:
+def _plain(name: str) -> str:
+    return "_".join(name.lower().split())
+
+
+def _article(row: dict[str, str], position: str) -> Object:
     headline, lead, body = (
         row.get(name, "").replace("\r\n", "\n").strip() for name in ("headline", "lead", "body")
     )

@@ -3,28 +3,20 @@
 import hashlib
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sparta.corpus.articles import (
-    RECORD,
-    Article,
-    Paths,
-    paths_of,
-    read_articles,
-    shards_of,
-    write_articles,
-)
-from sparta.corpus.jobs import Job, open_job, rank_and_processes
-from sparta.document import Document
 from sparta.errors import InputError
-from sparta.formats.splitting import split
-from sparta.languages import NAMES
-from sparta.progress import progress_bar
-from sparta.storage import atomic_path
+from sparta.formats.json_lines import Object, write_objects
+from sparta.formats.shards import STAGE_RECORD, read_articles, shards_of
+from sparta.runtime.jobs import Job, open_job
+from sparta.runtime.paths import Paths, existing
+from sparta.runtime.progress import progress_bar
+from sparta.runtime.ranks import process_count
+from sparta.runtime.storage import atomic_path
 
 # Not named .jsonl, so that nothing that lists a folder's shards takes it for one.
 REJECTS = "rejects.ndjson"
@@ -34,14 +26,14 @@ class Inputs:
     """The articles of several files and folders, as a stream that can be read again."""
 
     def __init__(self, inputs: Paths) -> None:
-        self.paths = paths_of(inputs)
+        self.paths = existing(inputs)
         self.files = [file for path in self.paths for file in shards_of(path)]
 
-    def __iter__(self) -> Iterator[Article]:
+    def __iter__(self) -> Iterator[Object]:
         return (article for path in self.paths for article in read_articles(path))
 
 
-def count_checked(articles: Iterable[Article], check: Callable[[Article], Any] = bool) -> int:
+def count_checked(articles: Iterable[Object], check: Callable[[Object], Any] = bool) -> int:
     """Read the input through, so that a faulty line stops a stage before its work, not in it."""
     with progress_bar("Checking", "articles") as bar:
         count = 0
@@ -52,12 +44,7 @@ def count_checked(articles: Iterable[Article], check: Callable[[Article], Any] =
     return count
 
 
-def document_of(article: Article) -> Document:
-    text, lang = article["text"], article["lang"] if article["lang"] in NAMES else None
-    return Document(split(text, lang), lang=lang, text=text, origin=article.get("origin"))
-
-
-def with_repeats(articles: Iterable[Article]) -> Iterator[tuple[Article, bool]]:
+def with_repeats(articles: Iterable[Object]) -> Iterator[tuple[Object, bool]]:
     """Each article, and whether its URL came earlier."""
     seen = set()
     for article in articles:
@@ -77,13 +64,13 @@ class Shard:
     """What became of one part of a stage's input."""
 
     read: int = 0
-    articles: list[Article] = field(default_factory=list)
-    rejects: list[Article] = field(default_factory=list)
+    articles: list[Object] = field(default_factory=list)
+    rejects: list[Object] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
     """Counts of things other than dropped articles, such as missing files."""
 
-    def drop(self, article: Article, reason: str, detail: Any = None) -> None:
+    def drop(self, article: Object, reason: str, detail: Any = None) -> None:
         self.dropped[reason] += 1
         known = {key: value for key, value in article.items() if key != "text"}
         self.rejects.append(known | {"reason": reason, "detail": detail})
@@ -96,7 +83,7 @@ class Shard:
         self.notes += other.notes
 
 
-class Stage:
+class StageWriter:
     def __init__(self, job: Job, name: str, total: int | None, unit: str) -> None:
         self.job, self.name, self.pending = job, name, job.pending
         done = sum(receipt["steps"] for receipt in job.receipts())
@@ -107,7 +94,7 @@ class Stage:
         assert self.job.result is not None, "the stage is still open"
         return {"stage": self.name, "out": str(self.job.folder), **self.job.result}
 
-    def written(self) -> Iterator[Article]:
+    def written(self) -> Iterator[Object]:
         """What an interrupted run wrote, for stages that must remember what they have seen."""
         index = 0
         while self.job.result is None and self.job.is_complete(index):
@@ -121,13 +108,14 @@ class Stage:
         rejects = self.job.work / f"{index:08}.rejects"
         for path, rows in ((rejects, shard.rejects), (self._shard(index), shard.articles)):
             if rows:
-                write_articles(path, rows)
+                write_objects(path, rows)
             else:
                 path.unlink(missing_ok=True)
         counts = {"read": shard.read, "written": len(shard.articles), "steps": steps}
-        self.job.complete(index, counts | {"dropped": shard.dropped, "notes": shard.notes})
+        files = filter(Path.exists, (rejects, self._shard(index)))
+        self.job.complete(index, counts | {"dropped": shard.dropped, "notes": shard.notes}, files)
         # The first process alone draws the bar, and the others keep about its pace.
-        ahead = (steps - shown) * self.job.processes
+        ahead = (steps - shown) * process_count()
         self.bar.update(min(ahead, self.bar.total - self.bar.n) if self.bar.total else ahead)
 
     def finish(self) -> None:
@@ -155,21 +143,26 @@ def open_stage(
     name: str,
     out: str | Path,
     settings: Mapping[str, Any],
-    files: Iterable[Path],
+    files: Sequence[Path],
     total: int | None = None,
     unit: str = "articles",
     spreads: bool = False,
-) -> Iterator[Stage]:
-    """A stage to write shards to. It is marked finished if the block ends without an error."""
-    if rank_and_processes()[1] > 1 and not spreads:
+    remembers: bool = False,
+) -> Iterator[StageWriter]:
+    """A stage to write shards to. It is marked finished if the block ends without an error.
+
+    One that `spreads` runs in several processes. One that `remembers` drops what it saw before.
+    """
+    if process_count() > 1 and not spreads:
         raise InputError(
             f"`sparta corpus {name}` must see all of its input in one process. "
             "Run it without a launcher; only filter and translate spread over devices."
         )
     if total == 0:
         raise InputError(f"The input holds no {unit}. Check it, or the counts of its own stage.")
-    with open_job(Path(out), RECORD, f"sparta corpus {name}", settings, files) as job:
-        stage = Stage(job, name, total, unit)
+    record, command = Path(out) / STAGE_RECORD, f"sparta corpus {name}"
+    with open_job(record, command, settings, files, in_order=remembers) as job:
+        stage = StageWriter(job, name, total, unit)
         with stage.bar:
             yield stage
         stage.finish()

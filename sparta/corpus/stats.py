@@ -4,11 +4,14 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import Any
 
-from sparta.corpus.articles import Article, Paths, paths_of, read_articles
 from sparta.corpus.stages import count_checked
 from sparta.errors import InputError
+from sparta.formats.json_lines import Object
+from sparta.formats.shards import read_articles
 from sparta.languages import NAMES
-from sparta.storage import write_text
+from sparta.runtime.paths import Paths, existing
+from sparta.runtime.storage import atomic_path
+from sparta.runtime.text_tables import text_table
 
 _SOURCES = {"countlove": "Count Love", "polusa": "POLUSA", "gdelt": "GDELT 2.0"}
 
@@ -19,13 +22,13 @@ def stats(inputs: Paths, *, out: str | Path | None = None) -> dict[str, Any]:
     splits: dict[str, Counter[str]] = defaultdict(Counter)
     texts: Counter[bool] = Counter()
 
-    def count(article: Article) -> None:
+    def count(article: Object) -> None:
         texts[article["text"] is not None] += 1
         rows[article["source"], bool(article.get("origin"))][article["lang"] or "unknown"] += 1
         if article.get("label") is not None:
             splits[str(article.get("split") or "no split")][str(article["label"])] += 1
 
-    streams = [read_articles(path, need=None) for path in paths_of(inputs)]
+    streams = [read_articles(path, need=None) for path in existing(inputs)]
     total = count_checked((article for stream in streams for article in stream), count)
     sums = sum(rows.values(), Counter())
     order = {source: place for place, source in enumerate(_SOURCES)}
@@ -43,9 +46,10 @@ def stats(inputs: Paths, *, out: str | Path | None = None) -> dict[str, Any]:
     }
     if out is not None:
         path, text = Path(out) / "stats.md", table_of(result) + "\n"
-        if path.exists() and path.read_text(encoding="utf-8") != text:
-            raise InputError(f"{path} holds another table. Delete it, or choose another --out.")
-        write_text(path, text)
+        with atomic_path(path) as draft:
+            if path.exists() and path.read_text(encoding="utf-8") != text:
+                raise InputError(f"{path} holds another table. Delete it, or choose another --out.")
+            draft.write_text(text, encoding="utf-8", newline="\n")
     return result
 
 
@@ -59,10 +63,4 @@ def table_of(result: dict[str, Any]) -> str:
         rows.append([name + " (translated)" * dataset["translated"], *counts])
     rows.append(["Sum per language", *(f"{n:,}" for n in result["languages"].values())])
     rows.append(["Sum total", *[""] * (len(langs) - 1), f"{result['total']:,}"])
-    rows = [[" ".join(cell.split()).replace("|", "\\|") for cell in row] for row in rows]
-    first, *widths = (max(3, *map(len, column)) for column in zip(*rows, strict=True))
-    rows.insert(1, ["-" * first, *("-" * (width - 1) + ":" for width in widths)])
-    return "\n".join(
-        f"| {' | '.join([name.ljust(first), *map(str.rjust, cells, widths)])} |"
-        for name, *cells in rows
-    )
+    return text_table(rows, markdown=True)

@@ -4,13 +4,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from sparta.corpus.articles import Article, Paths
-from sparta.corpus.jobs import batched
-from sparta.corpus.stages import Inputs, Shard, count_checked, document_of, open_stage
+from sparta.corpus.stages import Inputs, Shard, count_checked, open_stage
 from sparta.errors import InputError
+from sparta.formats.json_lines import Object
 from sparta.formats.overlap import fingerprint
+from sparta.formats.shards import document_of
 from sparta.formats.splitting import sentence_spans
-from sparta.translation.translators import Translator, is_runaway, load_translator, target_language
+from sparta.runtime.jobs import batched
+from sparta.runtime.paths import Paths
+from sparta.translation.loading import load_translator
+from sparta.translation.translators import Translator, is_runaway, target_language
 
 TARGETS = ("es", "pr", "hi")
 Spans = list[tuple[int, int]]
@@ -30,7 +33,7 @@ def translate(
     articles = Inputs(inputs)
     translated: set[tuple[str, str]] = set()
 
-    def check(article: Article) -> None:
+    def check(article: Object) -> None:
         if article["lang"] is None:
             raise InputError(
                 f"Article {article['id']} has no `lang`, and only English is translated. "
@@ -77,7 +80,7 @@ def _translator_names(
 
 def _add_translations(
     shard: Shard,
-    articles: list[Article],
+    articles: list[Object],
     translators: Mapping[str, Translator],
     translated: set[tuple[str, str]],
 ) -> None:

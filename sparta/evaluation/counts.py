@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 
@@ -11,6 +11,15 @@ Item = tuple[int, str, Any]
 """Something to find: the index of its document, its label and its place."""
 
 _CELLS_AT_ONCE = 1 << 21
+
+
+class Scores(TypedDict):
+    f1: float
+    precision: float
+    recall: float
+    labels: NotRequired[dict[str, "Scores"]]
+    support: NotRequired[int]
+    """For one label, how often it is in the gold."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,9 +35,9 @@ class Counts:
             return _measures(totals.sum(-2))
         return _measures(totals).mean(-2)
 
-    def scores(self) -> dict[str, Any]:
+    def scores(self) -> Scores:
         totals = self.table.sum(0)
-        labels = {
+        labels: dict[str, Scores] = {
             label: {**_named(_measures(row)), "support": int(row[2])}
             for label, row in zip(self.labels, totals, strict=True)
         }
@@ -41,8 +50,9 @@ def _measures(counts: np.ndarray) -> np.ndarray:
     return 100 * correct[..., None] / np.maximum(wholes, 0.5)
 
 
-def _named(measures: np.ndarray) -> dict[str, float]:
-    return dict(zip(("f1", "precision", "recall"), measures.tolist(), strict=True))
+def _named(measures: np.ndarray) -> Scores:
+    f1, precision, recall = measures.tolist()
+    return Scores(f1=f1, precision=precision, recall=recall)
 
 
 def count(gold: set[Item], predicted: set[Item], documents: int, is_macro: bool = False) -> Counts:

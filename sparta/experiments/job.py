@@ -1,29 +1,38 @@
 """`experiment`: run what is left of a grid, and write its tables and plots. No torch here."""
 
-import io
 import json
-import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, redirect_stderr
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
-from filelock import FileLock, Timeout
-
-from sparta.errors import InputError
+from sparta.errors import InputError, Interrupted
 from sparta.experiments import tables
-from sparta.experiments.plan import OUTCOME, Job, Planner
+from sparta.experiments.orders import OUTCOME, Finetuning, PlannedRun
+from sparta.experiments.plan import Planner
 from sparta.experiments.plots import write_plots
 from sparta.experiments.stages import Experiment, read_experiment
 from sparta.experiments.weights import delete_spare_weights, forget, to_train_again
 from sparta.experiments.workers import Worker, environments
-from sparta.progress import say
-from sparta.storage import write_json, write_text
+from sparta.models.runs import RUNS
+from sparta.runtime.claims import claim_folder, has_results
+from sparta.runtime.progress import each_message_once, say
+from sparta.runtime.ranks import process_count
+from sparta.runtime.records import read_record, write_record
+from sparta.runtime.storage import tidy, write_json, write_text
+from sparta.runtime.workers import worker_count
 from sparta.training.recipes import given
-from sparta.training.runs import RUNS
 
-FORMAT_VERSION = 1
+Outcomes = dict[PlannedRun, dict[str, Any]]
+
+
+@dataclass
+class ExperimentRecord:
+    """It only marks a folder as an experiment's."""
+
+    VERSION: ClassVar[int] = 1
 
 
 def experiment(
@@ -37,149 +46,121 @@ def experiment(
     **overrides: Any,
 ) -> dict[str, Any]:
     """Run a shipped experiment or a TOML file. Runs that failed are listed under `failed`."""
-    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+    if process_count() > 1:
         raise InputError("An experiment fills the GPUs by itself. Start it without a launcher.")
-    if workers is not None and workers < 1:
-        raise InputError(f"{workers} workers are too few. Give --workers 1 or more.")
+    worker_count(workers)
     overrides = given({"seeds": seeds, **overrides})
     grid = read_experiment(name, given({"data": data}) | overrides)
     folder = Path(out) if out else RUNS / grid.name
-    _require_own(folder)
-    with redirect_stderr(io.StringIO()) as remarks:
-        jobs = Planner(grid, folder).jobs()
-    for remark in dict.fromkeys(remarks.getvalue().splitlines()):  # Once, not once a stage.
-        say(remark)
-    result = {"experiment": grid.name, "out": str(folder)}
-    if dry_run:
-        again = to_train_again(jobs)
-        return result | {"runs": [_listed(job, _status(job, job in again)) for job in jobs]}
-
-    with _claimed(folder):
-        for job in to_train_again(jobs):
-            forget(job, folder)
-        outcomes = {job: _outcome(job) for job in jobs if job.is_done}
+    with ExitStack() as claims:
+        if not dry_run:
+            claims.enter_context(claim_folder(folder))
+        if not read_record(folder / "experiment.json", ExperimentRecord) and has_results(folder):
+            raise InputError(
+                f"{folder} holds something that is no experiment. Choose another --out."
+            )
+        with each_message_once():
+            runs = Planner(grid, folder).runs()
+        result, again = {"experiment": grid.name, "out": str(folder)}, to_train_again(runs)
+        if dry_run:
+            return result | {"runs": [_listed(run, _status(run, run in again)) for run in runs]}
+        write_record(folder / "experiment.json", ExperimentRecord())
+        for run in again:
+            forget(run, folder)
+        outcomes = {run: _outcome(run) for run in runs if run.is_done}
         if outcomes:
-            say(f"Skipping {len(outcomes)} finished of {len(jobs)} runs.")
+            say(f"Skipping {len(outcomes)} finished of {len(runs)} runs.")
 
-        def tidy() -> None:
-            delete_spare_weights(jobs, outcomes, grid.values.get("keep", "all"), folder)
+        def free_space() -> None:
+            delete_spare_weights(runs, outcomes, grid.values.get("keep", "all"), folder)
 
-        failures = _run_all(jobs, outcomes, workers, folder / "logs", tidy)
-        tidy()
-        runs = [
-            _listed(job, "failed" if job in failures else "finished")
-            | {key: outcomes.get(job, {}).get(key) for key in ("dev_f1", "holdout", "zips")}
-            | {"error": failures.get(job), "has_model": (job.folder / "model").is_dir()}
-            for job in jobs
+        failures = _run_all(runs, outcomes, workers, folder / "logs", free_space)
+        free_space()
+        listed = [
+            _listed(run, "failed" if run in failures else "finished")
+            | {key: outcomes.get(run, {}).get(key) for key in ("dev_f1", "holdout", "zips")}
+            | {"error": failures.get(run), "has_model": (run.folder / "model").is_dir()}
+            for run in runs
         ]
-        written = _write_results(grid, jobs, outcomes, overrides, folder)
-        failed = [run for run in runs if run["error"] is not None]
-        summary = result | written | {"runs": runs, "failed": failed}
-        write_text(folder / "results.json", json.dumps(summary, indent=2) + "\n")
+        written = _write_results(grid, runs, outcomes, overrides, folder)
+        summary = result | written | {"runs": listed, "failed": [r for r in listed if r["error"]]}
+        write_json(folder / "results.json", summary)
+        tidy(folder)
         return summary
 
 
-def _require_own(folder: Path) -> None:
-    marker = folder / "experiment.json"
-    if marker.is_file():
-        try:
-            version = int(json.loads(marker.read_bytes())["version"])
-        except (ValueError, KeyError, TypeError):
-            raise InputError(f"{marker} is damaged or not sparta's. Use another --out.") from None
-        if version > FORMAT_VERSION:
-            raise InputError(f"{marker} has format version {version}. Upgrade sparta to open it.")
-    elif folder.is_file() or any(not path.name.startswith(".") for path in folder.glob("*")):
-        raise InputError(f"{folder} holds something that is no experiment. Choose another --out.")
-
-
-@contextmanager
-def _claimed(folder: Path) -> Iterator[None]:
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        raise InputError(f"Another process is running the experiment in {folder}.") from None
-    try:
-        write_json(folder / "experiment.json", {"version": FORMAT_VERSION})
-        yield
-    finally:
-        lock.release()
-
-
-def _status(job: Job, is_redone: bool) -> str:
-    if job.is_done:
+def _status(run: PlannedRun, is_redone: bool) -> str:
+    if run.is_done:
         return "new" if is_redone else "finished"
-    return "started" if (job.folder / "run.json").is_file() else "new"
+    return "started" if (run.folder / "run.json").is_file() else "new"
 
 
-def _listed(job: Job, status: str) -> dict[str, Any]:
-    place = {"stage": job.stage, "variant": job.variant, "seed": job.seed, "fold": job.fold}
-    return {"run": str(job.folder), "status": status, "command": job.order["command"], **place}
+def _listed(run: PlannedRun, status: str) -> dict[str, Any]:
+    place = {"stage": run.stage, "variant": run.variant, "seed": run.seed, "fold": run.fold}
+    return {"run": str(run.folder), "status": status, "command": run.command, **place}
 
 
-def _outcome(job: Job) -> dict[str, Any]:
+def _outcome(run: PlannedRun) -> dict[str, Any]:
     try:
-        return {} if job.is_borrowed else json.loads((job.folder / OUTCOME).read_bytes())
+        return {} if run.order is None else json.loads((run.folder / OUTCOME).read_bytes())
     except ValueError:
-        raise InputError(f"{job.folder / OUTCOME} is damaged. Delete its folder.") from None
+        raise InputError(f"{run.folder / OUTCOME} is damaged. Delete its folder.") from None
 
 
 def _run_all(
-    jobs: list[Job],
-    outcomes: dict[Job, dict[str, Any]],
+    runs: list[PlannedRun],
+    outcomes: Outcomes,
     count: int | None,
     logs: Path,
-    tidy: Callable[[], None],
-) -> dict[Job, str]:
+    free_space: Callable[[], None],
+) -> dict[PlannedRun, str]:
     """Fill `outcomes`, giving each free worker the first run that is ready. Returns failures."""
-    waiting = [job for job in jobs if job not in outcomes]
+    waiting = [run for run in runs if run not in outcomes]
     workers = [Worker(environment) for environment in environments(count)]
-    free, failures = workers[::-1], dict[Job, str]()
-    running: dict[Future[str | None], tuple[Job, Worker, Path]] = {}
+    free, failures = workers[::-1], dict[PlannedRun, str]()
+    running: dict[Future[None], tuple[PlannedRun, Worker, Path]] = {}
     logs.mkdir(exist_ok=True)
-    threads = ThreadPoolExecutor(len(workers))
     try:
         while waiting or running:
-            for job in list(waiting):
-                if failed := next((need for need in job.needs if need in failures), None):
-                    failures[job] = f"It builds on {failed.folder}, which failed."
-                    waiting.remove(job)
-                elif free and all(need in outcomes for need in job.needs):
-                    log = logs / f"{job.folder.parent.name}_{job.folder.name}.log"
+            for run in list(waiting):
+                if failed := next((need for need in run.needs if need in failures), None):
+                    failures[run] = f"It builds on {failed.folder}, which failed."
+                    waiting.remove(run)
+                elif free and all(need in outcomes for need in run.needs):
+                    log = logs / f"{run.folder.parent.name}_{run.folder.name}.log"
                     worker = free.pop()
-                    future = threads.submit(worker.run, job.order | {"log": str(log)})
-                    running[future] = job, worker, log
-                    waiting.remove(job)
-                    say(f"Running {job.folder}, with its progress in {log}")
+                    running[worker.start(run, log)] = run, worker, log
+                    waiting.remove(run)
+                    say(f"Running {run.folder}, with its progress in {log}")
             for future in wait(running, return_when=FIRST_COMPLETED).done:
-                job, worker, log = running.pop(future)
+                run, worker, log = running.pop(future)
                 free.append(worker)
-                if (error := future.result()) is not None:
-                    failures[job], news = f"{error} (see {log})", f"failed: {error}"
+                if (error := worker.failure(future)) is not None:
+                    failures[run], news = f"{error} (see {log})", f"failed: {error}"
                 else:
-                    outcomes[job] = _outcome(job)
-                    f1 = outcomes[job].get("dev_f1")
+                    outcomes[run] = _outcome(run)
+                    f1 = outcomes[run].get("dev_f1")
                     news = "finished." if f1 is None else f"finished with dev F1 {f1:.2f}."
-                    tidy()
-                say(f"[{len(outcomes) + len(failures)}/{len(jobs)}] {job.folder} {news}")
+                    free_space()
+                say(f"[{len(outcomes) + len(failures)}/{len(runs)}] {run.folder} {news}")
+    except KeyboardInterrupt:
+        raise Interrupted from None
     finally:
         for worker in workers:
             worker.close()
-        threads.shutdown()
     return failures
 
 
 def _write_results(
     grid: Experiment,
-    jobs: list[Job],
-    outcomes: dict[Job, dict[str, Any]],
+    runs: list[PlannedRun],
+    outcomes: Outcomes,
     overrides: Mapping[str, Any],
     folder: Path,
 ) -> dict[str, Any]:
-    rows = tables.rows_of(grid, jobs, outcomes)
+    rows = tables.rows_of(grid, runs, outcomes)
     title = grid.values.get("title", grid.name)
-    is_sample = any(job.order.get("sample") for job in jobs)
+    is_sample = any(isinstance(run.order, Finetuning) and run.order.files.is_sample for run in runs)
     notes = ["F1, as mean ± sample standard deviation over seeds."]
     notes.append("The dev set chose each run's epoch, so its figure flatters a little.")
     if grid.values.get("holdout"):

@@ -8,7 +8,7 @@ from typing import Any
 from sparta.experiments.plan import shown
 from sparta.experiments.tables import Row, columns_of
 from sparta.languages import NAMES
-from sparta.storage import atomic_path
+from sparta.runtime.storage import atomic_path
 
 _AMOUNTS = {
     "span_share": "Training documents with span labels (%)",

@@ -7,9 +7,12 @@ from collections import Counter, defaultdict
 from statistics import fmean, stdev
 from typing import Any
 
-from sparta.experiments.plan import Job, shown
+from sparta.experiments.orders import PlannedRun
+from sparta.experiments.plan import shown
 from sparta.experiments.stages import Experiment
+from sparta.formats.table_writers import csv_cell
 from sparta.languages import NAMES
+from sparta.runtime.text_tables import text_table
 
 Row = dict[str, Any]
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -17,14 +20,16 @@ _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "±"
 _LATEX |= {"†": r"\dag{}"}
 
 
-def rows_of(experiment: Experiment, jobs: list[Job], outcomes: dict[Job, Row]) -> list[Row]:
+def rows_of(
+    experiment: Experiment, runs: list[PlannedRun], outcomes: dict[PlannedRun, Row]
+) -> list[Row]:
     """One row for each point of each fine-tuning stage's grid."""
     rows = []
     for stage in experiment.stages:
-        points: dict[str, list[Job]] = defaultdict(list)
-        for job in jobs:
-            if job.stage == stage.name and stage.command == "finetune":
-                points[repr(job.variant)].append(job)
+        points: dict[str, list[PlannedRun]] = defaultdict(list)
+        for run in runs:
+            if run.stage == stage.name and stage.command == "finetune":
+                points[repr(run.variant)].append(run)
         rivals: dict[str, list[Row]] = defaultdict(list)
         for group in points.values():
             rows.append(row := _row(group, outcomes))
@@ -37,10 +42,10 @@ def rows_of(experiment: Experiment, jobs: list[Job], outcomes: dict[Job, Row]) -
     return rows
 
 
-def _row(jobs: list[Job], outcomes: dict[Job, Row]) -> Row:
+def _row(runs: list[PlannedRun], outcomes: dict[PlannedRun, Row]) -> Row:
     by_seed = defaultdict(list)
-    for job in jobs:
-        by_seed[job.seed].append(outcomes.get(job))
+    for run in runs:
+        by_seed[run.seed].append(outcomes.get(run))
     # With a fold missing, a seed would be scored on other documents than the rest.
     whole: list[list[Any]] = [folds for folds in by_seed.values() if None not in folds]
     values = defaultdict(list)
@@ -53,8 +58,8 @@ def _row(jobs: list[Job], outcomes: dict[Job, Row]) -> Row:
         for lang, n in pooled.items():
             values[lang].append(200 * n["right"] / max(1, n["gold"] + n["predicted"]))
     return {
-        "stage": jobs[0].stage,
-        "variant": jobs[0].variant,
+        "stage": runs[0].stage,
+        "variant": runs[0].variant,
         "chosen": False,
         "seeds": len(whole),
         "only_o_seeds": sum(any(fold.get("predicts_only_o") for fold in folds) for folds in whole),
@@ -100,19 +105,7 @@ def _spread(score: Row | None) -> str:
 
 
 def markdown(rows: list[Row], title: str, note: str) -> str:
-    lines, texts = _cells(rows)
-    lines = [[re.sub(r"([\\|<*`\[])", r"\\\1", cell) for cell in line] for line in lines]
-    widths = [max(3, *map(len, column)) for column in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * (w - 1) + ("-" if i < texts else ":") for i, w in enumerate(widths)])
-    padded = (
-        (
-            cell.ljust(widths[i]) if i < texts else cell.rjust(widths[i])
-            for i, cell in enumerate(line)
-        )
-        for line in lines
-    )
-    table = "\n".join(f"| {' | '.join(line)} |" for line in padded)
-    return f"# {title}\n\n{table}\n\n{note}\n"
+    return f"# {title}\n\n{text_table(*_cells(rows), markdown=True)}\n\n{note}\n"
 
 
 def latex(rows: list[Row], title: str, note: str) -> str:
@@ -137,7 +130,7 @@ def spreadsheet(rows: list[Row]) -> str:
     for row in rows:
         place = [shown(row["variant"].get(axis, "")) for axis in axes]
         writer.writerow(
-            [row["stage"], *(re.sub(r"^(?=[=+@-])", "'", cell) for cell in place)]
+            [row["stage"], *map(csv_cell, place)]
             + [row["scores"].get(column, {}).get(part) for column, part in figures]
             + [row["seeds"], shown(row["chosen"]), row["only_o_seeds"]]
         )

@@ -1,20 +1,19 @@
 """A trained model as a function from raw text to spans."""
 
-import re
-from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from sparta.document import Document
 from sparta.errors import InputError
-from sparta.extraction.article import Article, checked_article
-from sparta.formats.splitting import split
-from sparta.languages import language_code
-from sparta.progress import say
-from sparta.training.picking import newest_run
+from sparta.formats.articles import checked_article
+from sparta.formats.splitting import split_document
+from sparta.languages import known_code, known_or_as_typed, language_code
+from sparta.models.picking import newest_run
+from sparta.runtime.paths import Paths
+from sparta.runtime.progress import say
+from sparta.subtasks import SPANS
 
-Models = str | Path | Sequence[str | Path] | None
 _LANGUAGE_COLUMNS = ("lang", "language", "idioma")
 
 
@@ -27,7 +26,7 @@ class Extractor:
 
     def __init__(
         self,
-        model: Models = None,
+        model: Paths = None,
         *,
         lang: str | None = None,
         fast: bool = False,
@@ -39,7 +38,7 @@ class Extractor:
         if not model:
             model = newest_tagger(for_sample=False)
         self.predictor = Predictor(model, fast=fast, force=force)
-        self.predictor.require(4)
+        self.predictor.require(SPANS)
         if any(description.trained_on_sample for description in self.predictor.descriptions):
             say("This model learnt from the bundled fictional sample. It is unfit for real news.")
 
@@ -48,7 +47,7 @@ class Extractor:
         """Whether the model also decides which articles report a protest."""
         return any(description.documents for description in self.predictor.descriptions)
 
-    def __call__(self, text: str) -> Article:
+    def __call__(self, text: str) -> Document:
         if not isinstance(text, str):
             raise InputError(
                 f"Expected one text, not a {type(text).__name__}. Pass several texts to "
@@ -56,36 +55,33 @@ class Extractor:
             )
         return next(self.stream([text]))
 
-    def stream(self, texts: Iterable[str | Article]) -> Iterator[Article]:
+    def stream(self, texts: Iterable[str | Document]) -> Iterator[Document]:
         """One result for each text, in order, with its position as its id. Batches them."""
-        waiting: deque[Article] = deque()
+        numbered = enumerate([texts] if isinstance(texts, str) else texts)
+        articles = (t if isinstance(t, Document) else checked_article(n, t) for n, t in numbered)
+        for article in self.predictor.predict(map(self._split, articles)):
+            if article.problem:
+                article = replace(article, label=None, probability=None)
+            elif article.is_protest is False:
+                blank = (replace(s, tags=("O",) * len(s.words)) for s in article.sentences)
+                article = replace(article, sentences=tuple(blank))
+            yield article
 
-        def documents() -> Iterator[Document]:
-            for number, text in enumerate([texts] if isinstance(texts, str) else texts):
-                article = text if isinstance(text, Article) else checked_article(number, text)
-                lang = self.lang or _language_of(article)
-                sentences = split(article.text, lang) if article.text else ()
-                if not sentences and not article.problem:
-                    article = replace(article, problem="The text has no words.")
-                waiting.append(article)
-                yield Document(sentences, id=article.id, lang=lang, text=article.text)
-
-        for document in self.predictor.predict(documents()):
-            article = waiting.popleft()
-            yield article if article.problem else article.with_prediction(document)
+    def _split(self, article: Document) -> Document:
+        article = split_document(replace(article, lang=self.lang or _language_of(article)))
+        if not article.sentences and not article.problem:
+            return replace(article, problem="The text has no words.")
+        return article
 
 
 def newest_tagger(for_sample: bool) -> Path:
-    model = newest_run(4, for_sample)
+    model = newest_run(SPANS, for_sample)
     say(f"Using {model}, the newest finished run that tags spans.")
     return model
 
 
-def _language_of(article: Article) -> str | None:
+def _language_of(article: Document) -> str | None:
     for column, value in article.meta.items():
         if column.lower() in _LANGUAGE_COLUMNS and isinstance(value, str):
-            try:
-                return language_code(re.split("[-_]", value)[0])
-            except InputError:
-                return None
+            return known_code(known_or_as_typed(value))
     return None

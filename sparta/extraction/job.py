@@ -7,20 +7,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from sparta.corpus.articles import write_articles
-from sparta.corpus.jobs import Job, open_job
+from sparta.document import Document
 from sparta.errors import InputError
-from sparta.extraction.article import Article
-from sparta.extraction.columns import Columns
-from sparta.extraction.extractor import Extractor, Models, newest_tagger
+from sparta.extraction.extractor import Extractor, newest_tagger
 from sparta.extraction.outputs import write_outputs
+from sparta.extraction.parts import from_stored, stored_form
 from sparta.extraction.rows import TRIGGER, Mentions
-from sparta.extraction.sources import RECORD, Sources, open_sources
 from sparta.extraction.survey import survey
-from sparta.extraction.tables import WRITERS
-from sparta.formats.layout import is_sample_file
+from sparta.formats.article_files import EXTRACTION_RECORD, ArticleFiles, open_articles
+from sparta.formats.columns import Columns
+from sparta.formats.json_lines import read_objects, write_objects
+from sparta.formats.table_writers import WRITERS
 from sparta.languages import language_code
-from sparta.progress import progress_bar, say
+from sparta.models.checkpoint import Checkpoint
+from sparta.runtime.jobs import Job, open_job
+from sparta.runtime.paths import Paths, as_list
+from sparta.runtime.progress import progress_bar, say
+from sparta.runtime.ranks import process_count
+from sparta.shared_task.layout import is_sample_file
 
 # A part is what a kill can lose and what a process takes at a time.
 PART_ARTICLES = 256
@@ -30,10 +34,10 @@ _ENSEMBLE_SCALE = 10
 
 
 def extract(
-    articles: str | Path | Sequence[str | Path],
+    articles: Paths,
     *,
     out: str | Path,
-    model: Models = None,
+    model: Paths = None,
     format: str | Sequence[str] = "csv",
     evidence: bool = True,
     text_column: str | None = None,
@@ -50,8 +54,8 @@ def extract(
     """
     out, formats = Path(out), _checked_formats(format)
     lang = lang and language_code(lang)
-    inputs = [articles] if isinstance(articles, str | Path) else list(articles)
-    with open_sources(inputs, input_format, Columns(text_column, id_column), encoding) as sources:
+    inputs = as_list(articles)
+    with open_articles(inputs, input_format, Columns(text_column, id_column), encoding) as sources:
         if (text_column or id_column) and all(s.format == "text" for s in sources.sources):
             option = "--text-column" if text_column else "--id-column"
             raise InputError(
@@ -61,9 +65,9 @@ def extract(
         found = survey(sources, for_excel="xlsx" in formats)
         model = model or newest_tagger(all(is_sample_file(s.path) for s in sources.sources))
         extractor = Extractor(model, lang=lang, fast=fast, force=force)
-        folders = [Path(folder) for folder in extractor.predictor.folders]
+        models = extractor.predictor.checkpoints
         settings = {
-            "--model": [_model_stamp(folder) for folder in folders],
+            "--model": [f"{model.run_name} ({model.stamp[:12]})" for model in models],
             "--fast": fast,
             "--lang": extractor.lang,
             "--text-column": text_column,
@@ -76,7 +80,9 @@ def extract(
         # How the tables look is no part of the plan, so that it can change when a job resumes.
         layout = {"formats": formats, "evidence": evidence}
         files = [source.path for source in sources.sources if os.access(source.path, os.R_OK)]
-        with open_job(out, RECORD, "sparta extract", settings, files) as job:
+        former = settings | {"--model": list(map(_former_stamp, models))}
+        record = out / EXTRACTION_RECORD
+        with open_job(record, "sparta extract", settings, files, former_settings=former) as job:
             _tag(job, sources, extractor, found.articles)
             if job.wait_for_others():
                 mentions = Mentions(
@@ -85,8 +91,11 @@ def extract(
                     evidence=evidence,
                     filters=extractor.filters,
                 )
-                names = [_run_name(folder) for folder in folders]
-                summary = write_outputs(_tagged(job, extractor), out, mentions, formats, names)
+                names, tagged = (
+                    [m.run_name for m in models],
+                    _tagged(job, extractor, found.articles),
+                )
+                summary = write_outputs(tagged, out, mentions, formats, names)
                 job.finish(summary | layout | {"repeated_ids": found.repeated_ids})
     assert job.result is not None
     _check_finished(out, job.result, layout)
@@ -102,28 +111,23 @@ def _checked_formats(format: str | Sequence[str]) -> list[str]:
     return formats
 
 
-def _model_stamp(folder: Path) -> str:
-    """Changes when the model is trained again, without reading gigabytes of weights."""
-    saved = max(int(path.stat().st_mtime) for path in folder.rglob("*.safetensors"))
-    return f"{_run_name(folder)} saved at {saved}"
+def _former_stamp(checkpoint: Checkpoint) -> str:
+    """How version 0.1 named a model in a folder that may now be continued."""
+    saved = max(int(path.stat().st_mtime) for path in checkpoint.folder.rglob("*.safetensors"))
+    return f"{checkpoint.run_name} saved at {saved}"
 
 
-def _run_name(folder: Path) -> str:
-    folder = folder.resolve()
-    return folder.parent.name if folder.name == "model" else folder.name
-
-
-def _names_stamp(sources: Sources) -> str:
+def _names_stamp(sources: ArticleFiles) -> str:
     names = json.dumps([source.name for source in sources.sources])
     return f"{len(sources.sources)} files ({hashlib.sha256(names.encode()).hexdigest()[:8]})"
 
 
-def _parts(articles: Iterable[Article], scale: int) -> Iterator[list[Article]]:
-    part: list[Article] = []
+def _parts(articles: Iterable[Document], scale: int) -> Iterator[list[Document]]:
+    part: list[Document] = []
     characters = 0
     for article in articles:
         part.append(article)
-        characters += len(article.text)
+        characters += len(article.text or "")
         if len(part) == scale * PART_ARTICLES or characters >= scale * PART_CHARACTERS:
             yield part
             part, characters = [], 0
@@ -131,25 +135,30 @@ def _parts(articles: Iterable[Article], scale: int) -> Iterator[list[Article]]:
         yield part
 
 
-def _tag(job: Job, articles: Iterable[Article], extractor: Extractor, total: int) -> None:
-    scale = _ENSEMBLE_SCALE if len(extractor.predictor.folders) > 1 else 1
+def _tag(job: Job, articles: Iterable[Document], extractor: Extractor, total: int) -> None:
+    scale = _ENSEMBLE_SCALE if len(extractor.predictor.checkpoints) > 1 else 1
     done = sum(receipt["articles"] for receipt in job.receipts())
     with progress_bar("Extracting", "articles", total, done) as bar:
         # Each part is batched by itself, so neither a resume nor more processes changes a result.
         for index, part in job.pending(_parts(articles, scale)):
-            rows = []
+            rows, path = [], job.work / f"{index:08}.jsonl"
             for article in extractor.stream(part):
-                rows.append(article.to_json())
-                bar.update(min(job.processes, total - bar.n))
-            write_articles(job.work / f"{index:08}.jsonl", rows)
-            job.complete(index, {"articles": len(rows), "part": index})
+                rows.append(stored_form(article))
+                bar.update(min(process_count(), total - bar.n))
+            write_objects(path, rows)
+            job.complete(index, {"articles": len(rows), "part": index}, [path])
 
 
-def _tagged(job: Job, extractor: Extractor) -> Iterator[Article]:
-    for receipt in job.receipts():
-        with (job.work / f"{receipt['part']:08}.jsonl").open("rb") as file:
-            part = [Article.from_json(json.loads(line)) for line in file]
-        # Version 0.1 stored no verdicts for a multi-task model.
+def _tagged(job: Job, extractor: Extractor, total: int) -> Iterator[Document]:
+    receipts = job.receipts()
+    if (found := sum(receipt["articles"] for receipt in receipts)) != total:
+        raise InputError(f"The input changed: it held {total:,} articles, and then {found:,}.")
+    for receipt in receipts:
+        path = job.work / f"{receipt['part']:08}.jsonl"
+        part = [from_stored(row) for _, row in read_objects(path)]
+        # Version 0.1 stamped no parts, and stored no verdicts for a multi-task model.
+        if len(part) != receipt["articles"]:
+            raise InputError(f"{path} is cut short. Delete its .receipt file, and run this again.")
         lacks_verdicts = any(a.is_protest is None and not a.problem for a in part)
         yield from extractor.stream(part) if extractor.filters and lacks_verdicts else part
 

@@ -6,18 +6,19 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
-from sparta.extraction.article import Article, without_surrogates
+from sparta.document import Document
 from sparta.extraction.rows import SPAN_COLUMNS, Mentions, span_rows
-from sparta.extraction.tables import WRITERS, AddRow, as_text
+from sparta.formats.json_lines import whole_text
+from sparta.formats.table_writers import WRITERS, AddRow, as_text
 from sparta.pages.extraction_page import ExtractionPage
-from sparta.storage import atomic_path
+from sparta.runtime.storage import atomic_path
 
 PAGE = "report.html"
 _SKIPPED_IN_SUMMARY = 100
 
 
 def write_outputs(
-    articles: Iterable[Article],
+    articles: Iterable[Document],
     out: Path,
     mentions: Mentions,
     formats: Sequence[str],
@@ -53,7 +54,7 @@ def write_outputs(
                     tables["skipped"] = open_table("skipped", ("id", "reason"))
                 add("skipped", [(article.id, article.problem)])
                 if len(first_skipped) < _SKIPPED_IN_SUMMARY:
-                    id, reason = map(without_surrogates, (as_text(article.id), article.problem))
+                    id, reason = map(whole_text, (as_text(article.id), article.problem))
                     first_skipped.append({"id": id, "reason": reason})
             elif article.is_protest is False:
                 counts["filtered"] += 1

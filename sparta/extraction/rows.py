@@ -4,22 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
-from sparta.extraction.article import Article
+from sparta.document import Document
+from sparta.highlighting import in_reading_order
 
 TRIGGER = "trigger"
 SPAN_COLUMNS = ("id", "sentence", "label", "text", "start", "end", "confidence")
-# What happened, who did it, against whom, where and when.
-_READING_ORDER = (TRIGGER, "participant", "organizer", "target", "place", "fname", "etime")
 
 
-def in_reading_order(labels: Iterable[str]) -> list[str]:
-    present = set(labels)
-    return [label for label in _READING_ORDER if label in present] + sorted(
-        present.difference(_READING_ORDER)
-    )
-
-
-def span_rows(article: Article) -> Iterator[list[Any]]:
+def span_rows(article: Document) -> Iterator[list[Any]]:
     for s in article.spans:
         yield [article.id, s.sentence, s.label, s.text, s.start, s.end, _rounded(s.confidence)]
 
@@ -42,13 +34,13 @@ class Mentions:
                 renamed = f"article_{renamed}"
             self.columns.append(renamed)
 
-    def rows(self, article: Article) -> Iterator[list[Any]]:
+    def rows(self, article: Document) -> Iterator[list[Any]]:
         for index, group in groupby(article.spans, key=lambda span: span.sentence):
             spans = list(group)
             triggers = [span.confidence or 0 for span in spans if span.label == TRIGGER]
             if not triggers:
                 continue
-            start, end = article.sentences[index]
+            start, end = article.sentences[index].extent
             yield [
                 article.id,
                 index,
@@ -57,7 +49,7 @@ class Mentions:
                 end,
                 _rounded(max(triggers)),
                 *[_rounded(article.probability)] * self.filters,
-                *[article.text[start:end]] * self.evidence,
+                *[(article.text or "")[start:end]] * self.evidence,
                 *(article.meta.get(name) for name in self.meta),
             ]
 

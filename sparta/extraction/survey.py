@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 
+from sparta.document import Document
 from sparta.errors import InputError
-from sparta.extraction.article import EMPTY, Article
-from sparta.extraction.tables import as_text, check_excel_cell
-from sparta.progress import progress_bar
+from sparta.formats.articles import EMPTY
+from sparta.formats.table_writers import as_text, check_excel_cell
+from sparta.runtime.progress import progress_bar
 
 MAX_COLUMNS = 1_000
 
@@ -21,7 +22,7 @@ class Survey:
     repeated_ids: int
 
 
-def survey(articles: Iterable[Article], for_excel: bool = False) -> Survey:
+def survey(articles: Iterable[Document], for_excel: bool = False) -> Survey:
     count = readable = 0
     meta: dict[str, None] = {}
     first_problem = None

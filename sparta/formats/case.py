@@ -8,7 +8,7 @@ from pathlib import Path
 from sparta.document import Document, Sentence, runs_of, tags_of
 from sparta.errors import InputError
 from sparta.formats.lines import Report, at, numbered_lines, quoted, refuse
-from sparta.storage import atomic_path
+from sparta.runtime.storage import atomic_path
 
 START = "SAMPLE_START"
 SEPARATOR = "[SEP]"

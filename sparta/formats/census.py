@@ -1,28 +1,23 @@
 """Counts what one data file holds. Raw text is never split, which keeps this quick."""
 
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from sparta.document import runs_of
-from sparta.formats.case import SEPARATOR
-from sparta.formats.kinds import Kind, blocks_of
-from sparta.formats.layout import language_of, split_of
-from sparta.formats.lines import Report
+from sparta.document import Document, runs_of
+from sparta.formats.case import SEPARATOR, Block
+from sparta.formats.origins import Origins
 from sparta.formats.overlap import SUBSTANCE, digest, text_key
-from sparta.formats.rows import read_rows
-from sparta.formats.sources import Sources
 
 
 @dataclass
 class Census:
     path: Path
-    subtask: int
     documents: int = 0
-    sentences: int = 0
-    words: int = 0
+    sentences: int | None = None
+    words: int | None = None
+    """These two are None where the text is not split."""
     labelled: bool = False
     labels: Counter[str] = field(default_factory=Counter)
     """Spans of each label, or rows of each class."""
@@ -33,43 +28,30 @@ class Census:
     sentence_keys: list[str] = field(default_factory=list)
     _first: dict[str, tuple[int, Hashable]] = field(default_factory=dict)
 
-    def note(self, oddity: str, place: str) -> None:
-        self.oddities.setdefault(oddity, []).append(place)
+    def note(self, oddity: str, *lines: int) -> None:
+        unit = ("article" if self.path.is_dir() else "line") + "s" * (len(lines) > 1)
+        self.oddities.setdefault(oddity, []).append(f"{unit} {' and '.join(map(str, lines))}")
 
     def add(self, line: int, keys: list[str], answer: Hashable, origin: str | None = None) -> None:
         self.documents += 1
+        if self.sentences is not None:
+            self.sentences += len(keys)
+            self.sentence_keys += [key for key in keys if len(key) >= SUBSTANCE]
         keys = [key for key in keys if key]
         if not keys:
-            self.note("empty", f"line {line}")
+            self.note("empty", line)
             return
         identity = digest(keys)
         self.identities.append((identity, origin) if origin else (identity,))
-        if self.subtask != 1:
-            self.sentence_keys += [key for key in keys if len(key) >= SUBSTANCE]
         first_line, first_answer = self._first.setdefault(identity, (line, answer))
         if first_line != line:
             kind = "duplicates" if answer == first_answer else "conflicts"
-            self.note(kind, f"lines {first_line} and {line}")
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            "path": str(self.path),
-            "subtask": self.subtask,
-            "lang": language_of(self.path),
-            "split": split_of(self.path),
-            "labelled": self.labelled,
-            "documents": self.documents,
-            "sentences": {1: None, 2: self.documents, 4: self.sentences}[self.subtask],
-            "words": self.words if self.subtask == 4 else None,
-            "labels": dict(sorted(self.labels.items())),
-            "duplicates": len(self.oddities.get("duplicates", ())),
-            "conflicts": len(self.oddities.get("conflicts", ())),
-        }
+            self.note(kind, first_line, line)
 
 
-def count_words(path: Path, kind: Kind, encoding: str, report: Report) -> Census:
-    census, sources = Census(path, 4), Sources(path)
-    for block in blocks_of(path, kind, encoding, report):
+def count_words(path: Path, blocks: Iterable[Block]) -> Census:
+    census, origins = Census(path, sentences=0, words=0), Origins(path)
+    for block in blocks:
         tags = block.tags or []
         keys, answers = [], []
         for part in block.sentence_slices():
@@ -77,45 +59,29 @@ def count_words(path: Path, kind: Kind, encoding: str, report: Report) -> Census
             for label, words in runs:
                 census.labels[label] += 1
                 if tags[part.start + words.start][0] == "I":
-                    census.note("stray", f"line {block.line_of(part.start + words.start)}")
+                    census.note("stray", block.line_of(part.start + words.start))
             keys.append(text_key(block.words[part]))
             answers.append(hash((keys[-1], *runs)))
-            census.sentences += 1
-            census.words += part.stop - part.start
+            census.words = (census.words or 0) + part.stop - part.start
         for index in [i for i, word in enumerate(block.words) if word == SEPARATOR and tags]:
             if tags[index] != "O":
-                census.note("separator", f"line {block.line_of(index)}")
+                census.note("separator", block.line_of(index))
         census.labelled = block.tags is not None
-        origin = sources.attach(block.document(), block.line).origin if sources.exist else None
+        origin = origins.attach(block.document(), block.line).origin if origins.record else None
         census.add(block.line, keys, tuple(sorted(answers)), origin)
     return census
 
 
-def count_rows(path: Path, subtask: int, encoding: str, report: Report) -> Census:
-    census = Census(path, subtask)
+def count_rows(path: Path, rows: Iterable[tuple[int, Document]], are_sentences: bool) -> Census:
+    census = Census(path, sentences=0 if are_sentences else None)
     id_lines: dict[int | str | None, int] = {}
-    for row in read_rows(path, subtask, encoding, report):
-        census.add(row.line, [text_key(row.text)], row.label, row.origin)
+    for line, row in rows:
+        census.add(line, [text_key(row.text or "")], row.label, row.origin)
         if row.label is not None:
             census.labelled = True
             census.labels[str(row.label)] += 1
         if row.id is None:
-            census.note("no id", f"line {row.line}")
-        elif id_lines.setdefault(row.id, row.line) != row.line:
-            census.note("repeated id", f"lines {id_lines[row.id]} and {row.line}")
-    return census
-
-
-def count_articles(folder: Path) -> Census:
-    from sparta.formats.reading import checked_articles
-
-    census = Census(folder, 1)
-    for number, article in enumerate(checked_articles(folder), 1):
-        label = article.get("label")
-        census.add(number, [text_key(article["text"])], label, article.get("origin"))
-        if label is not None:
-            census.labelled = True
-            census.labels[str(int(label))] += 1
-    for places in census.oddities.values():
-        places[:] = [place.replace("line", "article") for place in places]
+            census.note("no id", line)
+        elif id_lines.setdefault(row.id, line) != line:
+            census.note("repeated id", id_lines[row.id], line)
     return census

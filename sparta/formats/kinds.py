@@ -6,8 +6,9 @@ from enum import Enum
 from pathlib import Path
 
 from sparta.formats import case, conll
+from sparta.formats.json_lines import parse_line
 from sparta.formats.lines import Report, at, numbered_lines, quoted, refuse
-from sparta.formats.rows import parse_object
+from sparta.formats.shards import is_corpus
 
 _JSON_LIST = (
     "this is one JSON list, and the task's files have one object a line. "
@@ -15,7 +16,7 @@ _JSON_LIST = (
 )
 
 
-class Kind(Enum):
+class FileKind(Enum):
     CASE = "CASE words"
     CONLL = "CoNLL words"
     DOCUMENTS = "documents"
@@ -23,12 +24,14 @@ class Kind(Enum):
     PREDICTIONS = "predictions"
 
     @property
-    def subtask(self) -> int | None:
-        """None for predictions, which look the same in subtasks 1 and 2."""
-        return {Kind.DOCUMENTS: 1, Kind.SENTENCES: 2, Kind.PREDICTIONS: None}.get(self, 4)
+    def text_field(self) -> str | None:
+        """The key of a row's text, in the kinds that have such rows."""
+        return {FileKind.DOCUMENTS: "text", FileKind.SENTENCES: "sentence"}.get(self)
 
 
-def kind_of(path: Path, encoding: str = "utf-8") -> Kind:
+def kind_of(path: Path, encoding: str = "utf-8") -> FileKind:
+    if is_corpus(path):
+        return FileKind.DOCUMENTS
     is_columns = False
     for number, raw in numbered_lines(path, encoding):
         line = raw.strip(" \t\n")
@@ -43,9 +46,9 @@ def kind_of(path: Path, encoding: str = "utf-8") -> Kind:
                 return _kind_of_row(path, number, line)
             is_columns = True
         if line.startswith(case.START):
-            return Kind.CASE
+            return FileKind.CASE
         if line.startswith(conll.DOCSTART):
-            return Kind.CONLL
+            return FileKind.CONLL
     if not is_columns:
         refuse(f"{path} is empty. Give a file with at least one document.")
     if not any(
@@ -55,35 +58,33 @@ def kind_of(path: Path, encoding: str = "utf-8") -> Kind:
             f"{path} is not a data file: it has no {case.START} line, no column of tags and no "
             "JSON rows. For raw news, use `sparta extract`."
         )
-    return Kind.CONLL
+    return FileKind.CONLL
 
 
-def _kind_of_row(path: Path, number: int, line: str) -> Kind:
-    try:
-        fields = parse_object(line)
-    except ValueError as cause:
-        refuse(at(path, number, str(cause)))
+def _kind_of_row(path: Path, number: int, line: str) -> FileKind:
+    _, fields, fault = parse_line(number, line)
+    if fault:
+        refuse(at(path, number, fault))
     if "sentence" in fields:
-        return Kind.SENTENCES
+        return FileKind.SENTENCES
     if "text" in fields:
-        return Kind.DOCUMENTS
+        return FileKind.DOCUMENTS
     if "prediction" in fields:
-        return Kind.PREDICTIONS
+        return FileKind.PREDICTIONS
     if "sentences" in fields and "sentence_no" in fields:
         refuse(f"{path} is a file of subtask 3 (coreference). sparta does subtasks 1, 2 and 4.")
     wanted = '"text" (subtask 1), "sentence" (subtask 2) or "prediction" (a submission)'
     refuse(at(path, number, f"this row has the fields {quoted(list(fields))}. It needs {wanted}."))
 
 
-def data_kind_of(path: Path, encoding: str = "utf-8") -> tuple[Kind, int]:
-    """The kind and subtask of a file that must have text."""
-    kind = kind_of(path, encoding)
-    if kind.subtask is None:
+def data_kind_of(path: Path, encoding: str = "utf-8") -> FileKind:
+    """The kind of a file that must have text."""
+    if (kind := kind_of(path, encoding)) is FileKind.PREDICTIONS:
         refuse(f"{path} holds predictions and no text. Give the gold, training or test file here.")
-    return kind, kind.subtask
+    return kind
 
 
 def blocks_of(
-    path: Path, kind: Kind, encoding: str = "utf-8", report: Report = refuse
+    path: Path, kind: FileKind, encoding: str = "utf-8", report: Report = refuse
 ) -> Iterator[case.Block]:
-    return (conll if kind is Kind.CONLL else case).read_blocks(path, encoding, report)
+    return (conll if kind is FileKind.CONLL else case).read_blocks(path, encoding, report)

@@ -1,17 +1,18 @@
 """Numbered lines of a text file or a submission zip, and faults that name their line."""
 
 import codecs
+import gzip
 import io
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import Any, NoReturn
 
 from sparta.errors import InputError
 
-MEMBERS = {1: "submission.json", 2: "submission.json", 4: "submission.txt"}
+MEMBERS = ("submission.txt", "submission.json")
 LARGEST_MEMBER = 2 << 30
 SUBMITTED = "utf-8-sig"
 """The encoding of a submission, whatever --encoding says of the other files."""
@@ -43,16 +44,19 @@ def is_zip(path: Path) -> bool:
         return file.read(4) == b"PK\x03\x04"
 
 
-def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
-    """Lines end at LF, CRLF or CR alone: `str.splitlines` would also cut words at U+2028 or VT."""
+def codec_for(encoding: str) -> str:
+    """UTF-8 is read with or without a byte-order mark."""
     try:
-        codec = codecs.lookup(encoding).name
-        "".encode(codec)  # Codecs such as "hex" are not text encodings.
+        "".encode(encoding)  # Codecs such as "hex" are not text encodings.
     except LookupError:
         refuse(f"Unknown encoding {encoding!r}. Try --encoding utf-8, latin-1 or utf-16.")
+    return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
+
+
+def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
+    """Lines end at LF, CRLF or CR alone: `str.splitlines` would also cut words at U+2028 or VT."""
     is_submitted = encoding == SUBMITTED or is_zip(path)
-    if codec == "utf-8" or is_submitted:
-        codec = "utf-8-sig"
+    codec = codec_for(SUBMITTED if is_submitted else encoding)
     try:
         with open_bytes(path) as raw, io.TextIOWrapper(raw, codec) as text:
             yield from enumerate(text, 1)
@@ -66,15 +70,18 @@ def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, s
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[IO[bytes]]:
-    """The file itself, or the one file in a submission zip."""
+def open_bytes(path: Path) -> Iterator[Any]:
+    """The file itself, unpacked if it is gzipped, or the one file in a submission zip."""
     if not path.exists():
         refuse(f"{path} does not exist. Check the path.")
     if not path.is_file():
         refuse(f"{path} is not a regular file. Give the path of a data file.")
     if not is_zip(path):
-        with path.open("rb") as file:
-            yield file
+        try:
+            with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
+                yield file
+        except (gzip.BadGzipFile, EOFError, zlib.error) as fault:
+            refuse(f"{path} is not a whole gzip file ({fault}). Copy it again.")
         return
     try:
         with zipfile.ZipFile(path) as archive, archive.open(only_member(path, archive)) as member:
@@ -85,7 +92,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 def only_member(path: Path, archive: zipfile.ZipFile) -> zipfile.ZipInfo:
     names = archive.namelist()
-    if len(names) != 1 or names[0] not in MEMBERS.values():
+    if len(names) != 1 or names[0] not in MEMBERS:
         if any(name.startswith("__MACOSX") for name in names):
             cause = "the __MACOSX folder that Finder adds"
         elif any("/" in name or "\\" in name for name in names):

@@ -1,12 +1,13 @@
 """Raw text to sentences and Treebank-style words, with offsets into the text."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 import regex
 import sentencex
 
-from sparta.document import Sentence
+from sparta.document import Document, Sentence
 from sparta.languages import iso_code
 
 # The standard library's \w would break Hindi at each vowel sign.
@@ -67,7 +68,11 @@ def split(text: str, lang: str | None = None) -> tuple[Sentence, ...]:
     return tuple(_sentence(text, start, end) for start, end in sentence_spans(text, lang))
 
 
-def split_words(text: str, lang: str | None = None) -> Sentence:
+def split_document(article: Document) -> Document:
+    return replace(article, sentences=split(article.text or "", article.lang))
+
+
+def split_words(text: str) -> Sentence:
     """All of `text` as one sentence. The rules for words are the same in every language."""
     return _sentence(text, 0, len(text))
 

@@ -1,13 +1,11 @@
 """The predictor behind `predict`, `extract`, the corpus filter and the Python API."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 from itertools import islice
-from pathlib import Path
 
 from sparta.document import Document
 from sparta.errors import InputError
-from sparta.formats.layout import find_data, sample_dir
 from sparta.formats.reading import stream
 from sparta.inference.decoding import Decoder, Probabilities
 from sparta.inference.probabilities import NotNumbers, probabilities_of
@@ -17,9 +15,11 @@ from sparta.models.devices import backend_for, best_device
 from sparta.models.flat import FlatEncoder
 from sparta.models.memory import out_of_memory_explained
 from sparta.models.network import Network, describe, load_network
-from sparta.progress import say
+from sparta.runtime.paths import Paths, as_list
+from sparta.runtime.progress import say
+from sparta.shared_task.layout import find_data, sample_dir
+from sparta.subtasks import DOCUMENTS, SENTENCES, SPANS, Subtask
 
-_HEADS = {1: "document", 2: "sentence", 4: "span"}
 # An ensemble reloads each model for every block of this many words.
 _ENSEMBLE_WORDS = 500_000
 _CALIBRATION_ARTICLES_PER_LANGUAGE = 3
@@ -30,23 +30,22 @@ class Predictor:
 
     def __init__(
         self,
-        models: str | Path | Sequence[str | Path],
+        models: Paths,
         fast: bool = False,
         force: bool = False,
         precision: str = "auto",
     ) -> None:
-        names = [models] if isinstance(models, str | Path) else list(models)
+        names = as_list(models)
         if not names:
             raise InputError("Give at least one model.")
         self._backend = backend_for(best_device(), precision)
-        self._checkpoints = [open_checkpoint(name) for name in names]
-        self.descriptions = [describe(checkpoint) for checkpoint in self._checkpoints]
-        self.folders = [checkpoint.folder for checkpoint in self._checkpoints]
+        self.checkpoints = [open_checkpoint(name) for name in names]
+        self.descriptions = [describe(checkpoint) for checkpoint in self.checkpoints]
         self.subtasks = set.intersection(*(d.subtasks for d in self.descriptions))
         first = self.descriptions[0]
-        self.labels = first.labels if 4 in self.subtasks else []
+        self.labels = first.labels if SPANS in self.subtasks else []
         for name, description in zip(names, self.descriptions, strict=True):
-            if 4 in self.subtasks and set(description.tags) != set(first.tags):
+            if SPANS in self.subtasks and set(description.tags) != set(first.tags):
                 raise InputError(
                     f"An ensemble needs the same labels in every model, but {names[0]} has "
                     f"{', '.join(first.labels)} and {name} has {', '.join(description.labels)}."
@@ -54,20 +53,20 @@ class Predictor:
         self._decode = Decoder(self.descriptions)
         self._fast, self._force, self._precision = fast, force, precision
         self._loaded: Network | None = None
-        if self.subtasks == {4}:
-            self.require(4)
+        if self.subtasks == {SPANS}:
+            self.require(SPANS)
 
-    def require(self, subtask: int) -> None:
+    def require(self, subtask: Subtask) -> None:
         """Refuse, with the reason, unless every model can answer this subtask."""
-        for checkpoint, description in zip(self._checkpoints, self.descriptions, strict=True):
+        for checkpoint, description in zip(self.checkpoints, self.descriptions, strict=True):
             if subtask not in description.subtasks:
-                has = " and ".join(map(str, sorted(description.subtasks)))
+                has = " and ".join(sorted(map(str, description.subtasks)))
                 raise InputError(
-                    f"{checkpoint.name} has no {_HEADS[subtask]} head, so it cannot answer subtask "
-                    f"{subtask}: it was trained for subtask {has}. Train on subtask {subtask} "
-                    "files, or with `sparta finetune --recipe joint`."
+                    f"{checkpoint.name} has no {subtask.name} head, so it cannot answer {subtask}: "
+                    f"it was trained for {has}. Train on {subtask} files, or with "
+                    "`sparta finetune --recipe joint`."
                 )
-            if subtask == 4 and description.predicts_only_o and not self._force:
+            if subtask is SPANS and description.predicts_only_o and not self._force:
                 raise InputError(
                     f"{checkpoint.name} predicted only O on its dev set, so it would find nothing. "
                     "Train it for longer, or pass --force to use it anyway."
@@ -75,7 +74,7 @@ class Predictor:
 
     def predict(self, documents: Iterable[Document]) -> Iterator[Document]:
         """The documents, in order, with predicted labels. Reads a block ahead and no more."""
-        alone = len(self._checkpoints) == 1
+        alone = len(self.checkpoints) == 1
         block_words = 8 * self._backend.piece_budget if alone else _ENSEMBLE_WORDS
         for block in within_budget(documents, _words, block_words):
             probabilities = self._probabilities(0, block)
@@ -86,7 +85,7 @@ class Predictor:
     def _probabilities(self, member: int, block: list[Document]) -> list[Probabilities]:
         try:
             with out_of_memory_explained():
-                found = probabilities_of(self._network(self._checkpoints[member]), block)
+                found = probabilities_of(self._network(self.checkpoints[member]), block)
         except NotNumbers:
             if (self._precision, self._backend.precision) != ("auto", "fp16"):
                 raise
@@ -101,13 +100,16 @@ class Predictor:
         for member, description in enumerate(self.descriptions[1:], start=1):
             for total, more in zip(sums, self._probabilities(member, block), strict=True):
                 words = None
-                if more.words is not None and 4 in self.subtasks:
+                if more.words is not None and SPANS in self.subtasks:
                     words = more.words[:, [description.tags.index(t) for t in self._decode.tags]]
                 for level, values in enumerate((words, more.sentences, more.document)):
                     if values is not None:
                         total[level] = values if total[level] is None else total[level] + values
-        voters = [sum(task in d.subtasks for d in self.descriptions) for task in (4, 2, 1)]
-        wanted = (4 in self.subtasks, 2 in self.subtasks, True)
+        voters = [
+            sum(task in d.subtasks for d in self.descriptions)
+            for task in (SPANS, SENTENCES, DOCUMENTS)
+        ]
+        wanted = (SPANS in self.subtasks, SENTENCES in self.subtasks, True)
         return [
             Probabilities(
                 *(
@@ -137,7 +139,7 @@ class Predictor:
                 "(see `sparta doctor`), so the usual path is used."
             )
             return
-        files = find_data(sample_dir()).train(1).values()
+        files = find_data(sample_dir()).train(DOCUMENTS).values()
         articles = (d for f in files for d in islice(stream(f), _CALIBRATION_ARTICLES_PER_LANGUAGE))
         windows = [window.ids for d in articles for window in network.windower.windows(d)]
         encoder.eval().compute_on(self._backend)

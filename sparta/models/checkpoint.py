@@ -3,7 +3,10 @@
 They are read without importing transformers, which takes longer than tagging a short document.
 """
 
+import errno
 import json
+import os
+import re
 import shutil
 from collections.abc import Mapping
 from functools import cached_property
@@ -18,7 +21,8 @@ from torch import Tensor
 from sparta.errors import InputError
 from sparta.inputs.pieces import PieceTokenizer
 from sparta.models.hub import download, weight_files
-from sparta.storage import write_json
+from sparta.runtime.stamps import stamp_all
+from sparta.runtime.storage import write_json, write_text
 
 _TOKENIZER_FILES = (
     "tokenizer.json",
@@ -33,6 +37,7 @@ _TOKENIZER_FILES = (
     "spiece.model",
 )
 _SENTENCE_CONFIG = "sentence_bert_config.json"
+_MODEL_FILES = ("config.json", "sparta.json", "heads.safetensors", _SENTENCE_CONFIG)
 # These number their positions from one past the padding id.
 _OFFSET_POSITIONS = frozenset(
     [
@@ -75,6 +80,11 @@ class Checkpoint:
         return self.config.get("pad_token_id", 1) + 1 if offset else 0
 
     @property
+    def run_name(self) -> str:
+        folder = self.folder.resolve()
+        return folder.parent.name if folder.name == "model" else folder.name
+
+    @property
     def width(self) -> int:
         if width := self.config.get("hidden_size"):
             return width
@@ -103,8 +113,11 @@ class Checkpoint:
     @cached_property
     def tokenizer(self) -> PieceTokenizer:
         backend: Tokenizer | None = None
-        if (self.folder / "tokenizer.json").is_file():
-            backend = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        if (path := self.folder / "tokenizer.json").is_file():
+            try:
+                backend = Tokenizer.from_file(str(path))
+            except Exception as problem:  # tokenizers has no exception type of its own.
+                raise InputError(f"{path} is damaged ({problem}). Copy it again.") from None
         elif any((self.folder / name).is_file() for name in _TOKENIZER_FILES[4:]):
             from transformers import AutoTokenizer
 
@@ -119,6 +132,12 @@ class Checkpoint:
                 "text, as an encoder's does. Use a BERT-style model."
             )
         return PieceTokenizer(backend)
+
+    @cached_property
+    def stamp(self) -> str:
+        """Of all the files that decide what it computes."""
+        others = (self.folder / name for name in (*_MODEL_FILES, *_TOKENIZER_FILES))
+        return stamp_all([*self.weight_files, *filter(Path.exists, others)], sampled=True)
 
     def weights(self) -> dict[str, Tensor]:
         """Memory-mapped: a tensor costs memory only once it is read."""
@@ -148,7 +167,7 @@ class Checkpoint:
             settings = folder / "tokenizer_config.json"
             stored = self.read_json(settings.name) if settings.is_file() else {}
             write_json(settings, stored | {"add_prefix_space": True})
-        backend.save(str(folder / "tokenizer.json"), pretty=False)
+        write_text(folder / "tokenizer.json", backend.to_str())
 
 
 def read_tensors(path: Path) -> dict[str, Tensor]:
@@ -160,7 +179,17 @@ def read_tensors(path: Path) -> dict[str, Tensor]:
 
 def write_tensors(path: Path, tensors: Mapping[str, Tensor], **notes: str) -> None:
     plain = {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()}
-    save_file(plain, path, metadata={"format": "pt", **notes})
+    # safetensors replaces the file with one that only its owner may read.
+    path.touch()
+    mode = path.stat().st_mode
+    try:
+        save_file(plain, path, metadata={"format": "pt", **notes})
+    except SafetensorError as problem:
+        # It gives the system's error only as text.
+        found = re.search(r"os error (\d+)", str(problem))
+        code = int(found[1]) if found else errno.EIO
+        raise OSError(code, os.strerror(code), str(path)) from None
+    path.chmod(mode)
 
 
 def open_checkpoint(name: str | Path) -> Checkpoint:
@@ -175,5 +204,4 @@ def open_checkpoint(name: str | Path) -> Checkpoint:
         return Checkpoint(str(name), path / "model" if (path / "model").is_dir() else path)
     if isinstance(name, Path) or name.count("/") > 1 or name.startswith(("runs/", ".", "/")):
         raise InputError(f"There is no model or run at {name}.")
-    wanted = ("config.json", "sparta.json", "heads.safetensors", _SENTENCE_CONFIG)
-    return Checkpoint(name, download(name, (*wanted, *_TOKENIZER_FILES)))
+    return Checkpoint(name, download(name, (*_MODEL_FILES, *_TOKENIZER_FILES)))

@@ -1,19 +1,18 @@
 """`sparta.json`: what a model folder holds beyond transformers' own files. No torch here."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import geometric_mean
+from typing import Any, ClassVar
 
-from sparta.errors import InputError
-from sparta.storage import write_json
-
-FORMAT_VERSION = 1
+from sparta.runtime.records import read_record, write_record
+from sparta.subtasks import DOCUMENTS, SENTENCES, SPANS, Subtask
 
 
 @dataclass(frozen=True)
 class Description:
+    VERSION: ClassVar[int] = 1
     tags: tuple[str, ...]
     """In the order of the tagger's outputs. Empty if the model does not tag."""
     sentences: bool = False
@@ -34,16 +33,25 @@ class Description:
     predicts_only_o: bool = False
 
     @property
-    def subtasks(self) -> set[int]:
-        heads = {1: self.documents, 2: self.sentences, 4: bool(self.tags)}
+    def subtasks(self) -> set[Subtask]:
+        heads = {DOCUMENTS: self.documents, SENTENCES: self.sentences, SPANS: bool(self.tags)}
         return {subtask for subtask, present in heads.items() if present}
 
     @property
     def labels(self) -> list[str]:
         return sorted({tag[2:] for tag in self.tags if tag != "O"})
 
+    def summary(self) -> dict[str, Any]:
+        """Its part of a run's result."""
+        return {
+            "subtasks": sorted(subtask.number for subtask in self.subtasks),
+            "labels": self.labels,
+            "sample": self.trained_on_sample,
+            "predicts_only_o": self.predicts_only_o,
+        }
+
     def save(self, folder: Path) -> None:
-        write_json(folder / "sparta.json", {"version": FORMAT_VERSION, **asdict(self)})
+        write_record(folder / "sparta.json", self)
 
 
 def mean_split_odds(descriptions: Sequence[Description]) -> dict[str, float] | None:
@@ -55,13 +63,4 @@ def mean_split_odds(descriptions: Sequence[Description]) -> dict[str, float] | N
 
 
 def read_description(folder: Path) -> Description | None:
-    path = folder / "sparta.json"
-    if not path.is_file():
-        return None
-    try:
-        stored = json.loads(path.read_bytes())
-        if (version := stored.pop("version")) <= FORMAT_VERSION:
-            return Description(**stored | {"tags": tuple(stored["tags"])})
-    except (ValueError, KeyError, TypeError, AttributeError) as problem:
-        raise InputError(f"{path} is damaged: {problem}") from None
-    raise InputError(f"{path} has format version {version}. Upgrade sparta to open it.")
+    return read_record(folder / "sparta.json", Description)

@@ -10,6 +10,7 @@ from sparta.errors import InputError
 from sparta.models.device_check import DEVICE_CHECK
 from sparta.models.hardware import CPU
 from sparta.models.kernels.backend import PRECISIONS, Backend, Verdict, kernels_are_off, verdict_of
+from sparta.runtime.ranks import is_kept_off_gpus, local_rank, process_count
 
 # CUDA 13 dropped Volta and older cards, and 2.14 is the last torch with a CUDA 12 build.
 _OLD_GPU_TORCH = '"torch<2.15" --index-url https://download.pytorch.org/whl/cu126'
@@ -21,15 +22,15 @@ def best_device() -> torch.device:
 
 def device_choice() -> tuple[torch.device, str]:
     """This process's GPU if it has one that works, else the CPU, and the reason."""
-    if os.environ.get("ACCELERATE_USE_CPU", "").lower() == "true":
+    if is_kept_off_gpus():
         return CPU, "ACCELERATE_USE_CPU=true"
     if torch.cuda.is_available():
-        index = int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count()
+        index = local_rank() % torch.cuda.device_count()
         _require_cuda_code(index)
         return torch.device("cuda", index), "torch finds a CUDA GPU"
     if not torch.backends.mps.is_available():
         return CPU, "torch finds no GPU" if torch.version.cuda else "this torch has no CUDA"
-    if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+    if process_count() > 1:
         return CPU, "several processes cannot share Apple's GPU"
     verdict = _self_check(apple := torch.device("mps"), "float32")
     return apple if verdict.used else CPU, f"Apple's GPU {verdict.why}"

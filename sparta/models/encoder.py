@@ -11,7 +11,6 @@ from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint as checkpointed
 
 from sparta.inputs.batches import within_budget
-from sparta.models.checkpoint import Checkpoint
 from sparta.models.hardware import RandomState
 from sparta.models.kernels.backend import Backend
 from sparta.models.memory import within_memory
@@ -84,16 +83,3 @@ class Encoder(nn.Module, ABC):
     @abstractmethod
     def stored_weights(self) -> dict[str, Tensor]:
         """The weights under the names that transformers gives them below a task head."""
-
-
-def load_encoder(
-    checkpoint: Checkpoint, layers: int | None = None, dropout: float | None = None
-) -> Encoder:
-    """The checkpoint's encoder, or its first `layers`, without any head that it has."""
-    from sparta.models.flat import FlatEncoder, can_run_flat
-
-    if can_run_flat(checkpoint.config):
-        return FlatEncoder(checkpoint, layers, dropout)
-    from sparta.models.padded import PaddedEncoder
-
-    return PaddedEncoder(checkpoint, layers, dropout)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sparta.errors import InputError
-from sparta.progress import say
+from sparta.runtime.progress import say
 
 _WEIGHTS = "model*.safetensors"
 # The hub's own account, which offers each pickled model as safetensors in a pull request.

@@ -5,7 +5,7 @@ Shapes: M masked positions, W the model's width.
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,6 +16,7 @@ from sparta.models.checkpoint import Checkpoint
 from sparta.models.flat import FlatEncoder, StoredWeights, can_run_flat
 from sparta.models.kernels.backend import Backend
 from sparta.models.kernels.vocabulary import CHUNKED_LOSS, chunked_vocabulary_loss
+from sparta.models.masked_windows import MaskedWindow, refuse_headless
 from sparta.models.table import TiedTable
 from sparta.models.vocabulary import vocabulary_loss
 
@@ -28,14 +29,6 @@ _HEAD_NAMES = {
         "cls.predictions.bias",
     ),
 }
-
-
-class MaskedWindow(NamedTuple):
-    pieces: np.ndarray
-    """As the encoder reads them."""
-    positions: np.ndarray
-    """Ascending."""
-    targets: np.ndarray
 
 
 class MaskedHead(nn.Module):
@@ -94,20 +87,12 @@ class FlatMaskedModel(nn.Module):
         self.checkpoint.save_as(folder, weights, config)
 
 
-def refuse_headless(checkpoint: Checkpoint) -> NoReturn:
-    raise InputError(
-        f"{checkpoint.name} was saved without a masked-LM head, and a random one would damage "
-        "its encoder. Give --model one that has it, such as FacebookAI/xlm-roberta-base or an "
-        "earlier `sparta pretrain` run."
-    )
-
-
 def load_masked_model(checkpoint: Checkpoint, dropout: float | None = None) -> Any:
     """A module that takes masked windows and returns their summed loss."""
     if checkpoint.tokenizer.mask is None:
         raise InputError(f"The tokenizer of {checkpoint.name} has no mask piece to pre-train with.")
     if can_run_flat(checkpoint.config) and checkpoint.config.get("tie_word_embeddings", True):
         return FlatMaskedModel(checkpoint, dropout)
-    from sparta.pretraining.padded import StockMaskedModel
+    from sparta.models.padded_masked import StockMaskedModel
 
     return StockMaskedModel(checkpoint, dropout)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import torch
 
 from sparta.errors import InputError
-from sparta.progress import say
+from sparta.runtime.progress import say
 
 Value = TypeVar("Value")
 # A window is never cut, so a pass this small is one window, or a few words.

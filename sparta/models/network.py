@@ -14,7 +14,8 @@ from sparta.errors import InputError
 from sparta.inputs.windows import Passage, Windower
 from sparta.models.checkpoint import Checkpoint, read_tensors, write_tensors
 from sparta.models.description import Description, read_description
-from sparta.models.encoder import load_encoder
+from sparta.models.encoder import Encoder
+from sparta.models.flat import FlatEncoder, can_run_flat
 from sparta.models.heads import Logits, WindowHeads
 from sparta.models.kernels.backend import Backend
 from sparta.models.multitask import MultitaskHeads
@@ -80,6 +81,18 @@ class Network(nn.Module):
         if heads:
             write_tensors(folder / "heads.safetensors", heads)
         self.description.save(folder)
+
+
+def load_encoder(
+    checkpoint: Checkpoint, layers: int | None = None, dropout: float | None = None
+) -> Encoder:
+    """The checkpoint's encoder, or its first `layers`, without any head that it has."""
+    if can_run_flat(checkpoint.config):
+        return FlatEncoder(checkpoint, layers, dropout)
+    # Imported here because it loads transformers, which takes seconds.
+    from sparta.models.padded import PaddedEncoder
+
+    return PaddedEncoder(checkpoint, layers, dropout)
 
 
 def describe(checkpoint: Checkpoint) -> Description:

@@ -1,16 +1,17 @@
 """Scores, confusion matrices and errors from a run's dev predictions."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from sparta.document import Document, Sentence
-from sparta.evaluation.scoring import macro_scores, span_scores
-from sparta.extraction.rows import in_reading_order
-from sparta.extraction.tables import as_text
+from sparta.document import Document
+from sparta.formats.table_writers import as_text
+from sparta.highlighting import in_reading_order
 from sparta.pages.span_errors import runs, span_errors
+from sparta.subtasks import DOCUMENTS, SENTENCES, SPANS, Subtask
+from sparta.training.dev_scores import Pair, scores_by_language, scores_by_subtask
 
-Row = dict[str, Any]
 _CLASSES = ("no protest", "protest")
 _NO_SPAN = "no span"
 _DOCUMENT_WORDS = 400
@@ -19,106 +20,86 @@ _DOCUMENT_WORDS = 400
 class DevAnalysis:
     """`levels` has spans, sentences and documents, where the dev set and the model both do."""
 
-    def __init__(self, documents: Sequence[Row]) -> None:
-        self.passages: list[Row] = []
-        self.errors: list[Row] = []
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self.passages: list[dict[str, Any]] = []
+        self.errors: list[dict[str, Any]] = []
         self.labels: list[str] = []
-        whole, sentences = [], []
-        for number, document in enumerate(documents, 1):
-            id = document.get("id")
-            where = f"document {number if id is None else as_text(id)}"
-            known = {"language": document.get("lang") or "unknown"}
-            words = [word for sentence in document["sentences"] for word in sentence["words"]]
-            whole.append(document | known | {"where": where, "words": words})
-            sentences += [
-                sentence | known | {"where": f"{where}, sentence {index}"}
-                for index, sentence in enumerate(document["sentences"])
-            ]
-        self.levels: list[Row] = []
-        if tagged := _having(sentences, "tags"):
-            self.levels.append(self._spans(tagged))
-        for unit, rows in (("sentence", sentences), ("document", whole)):
-            if labelled := _having(rows, "label"):
-                self.levels.append(self._classes(unit, labelled))
+        self.levels: list[dict[str, Any]] = []
+        self._pairs = [(replace(g, lang=g.lang or "unknown"), predicted) for g, predicted in pairs]
+        scores = scores_by_subtask(self._pairs)
+        for subtask in (subtask for subtask in (SPANS, SENTENCES, DOCUMENTS) if subtask in scores):
+            by_label = scores[subtask]["labels"]
+            if subtask is SPANS:
+                confusion = self._spans()
+                scores[subtask]["labels"] = {label: by_label[label] for label in self.labels}
+            else:
+                confusion = self._classes(subtask)
+                scores[subtask]["labels"] = {_CLASSES[int(k)]: by_label[k] for k in by_label}
+            languages = scores_by_language(subtask, self._pairs)
+            for found in languages.values():
+                found["support"] = sum(label["support"] for label in found["labels"].values())
+            self.levels.append(
+                {
+                    "name": f"{subtask.name}s",
+                    "measure": "span F1" if subtask is SPANS else f"{subtask.name} macro F1",
+                    "unit": subtask.head,
+                    "scores": scores[subtask],
+                    "languages": dict(sorted(languages.items())),
+                    "confusion": confusion,
+                }
+            )
 
-    def _spans(self, sentences: list[Row]) -> Row:
-        pairs: Counter[tuple[str, str]] = Counter()
-        for sentence in sentences:
-            gold, predicted = sentence["tags"], sentence["predicted_tags"]
-            pairs.update(zip(_word_labels(gold), _word_labels(predicted), strict=True))
-            if errors := list(span_errors(gold, predicted)):
-                passage = self._passage(sentence, gold=runs(gold), predicted=runs(predicted))
-                for error in errors:
-                    labels = list(dict.fromkeys(run[0] for run in error.gold + error.predicted))
-                    self.errors.append(error._asdict() | {"passage": passage, "labels": labels})
-        self.labels = in_reading_order({label for pair in pairs for label in pair} - {_NO_SPAN})
-        scores = _span_scores(sentences)
-        scores["labels"] = {label: scores["labels"][label] for label in self.labels}
-        return {
-            "name": "spans",
-            "measure": "span F1",
-            "unit": "words",
-            "scores": scores,
-            "languages": _by_language(sentences, _span_scores),
-            "confusion": _matrix(pairs, [*self.labels, _NO_SPAN]),
-        }
+    def _units(self, whole: bool) -> Iterator[tuple[dict[str, Any], Any, Any]]:
+        """Each document or sentence: where it is, its gold side and its predicted side."""
+        for number, (gold, predicted) in enumerate(self._pairs, 1):
+            where = f"document {number if gold.id is None else as_text(gold.id)}"
+            if whole:
+                yield {"where": where, "language": gold.lang}, gold, predicted
+                continue
+            for index, pair in enumerate(zip(gold.sentences, predicted.sentences, strict=True)):
+                yield {"where": f"{where}, sentence {index}", "language": gold.lang}, *pair
 
-    def _classes(self, unit: str, rows: list[Row]) -> Row:
-        # With spans on the page, their errors are the ones listed.
-        for row in rows if not self.labels else ():
-            if row["label"] != row["predicted_label"]:
-                words = row["words"]
-                if len(words) > _DOCUMENT_WORDS:
-                    words = [*words[:_DOCUMENT_WORDS], f"… ({len(words):,} words in all)"]
-                error = {"kind": "missed" if row["label"] else "spurious", "labels": [unit]}
-                passage = self._passage(row | {"words": words})
-                self.errors.append(error | {"gold": [], "predicted": [], "passage": passage})
-        scores = _class_scores(rows)
-        scores["labels"] = {_CLASSES[int(k)]: value for k, value in scores["labels"].items()}
-        pairs = Counter((_CLASSES[row["label"]], _CLASSES[row["predicted_label"]]) for row in rows)
-        return {
-            "name": f"{unit}s",
-            "measure": f"{unit} macro F1",
-            "unit": f"{unit}s",
-            "scores": scores,
-            "languages": _by_language(rows, _class_scores),
-            "confusion": _matrix(pairs, _CLASSES[::-1]),
-        }
+    def _spans(self) -> dict[str, list[int]]:
+        counts: Counter[tuple[str, str]] = Counter()
+        for place, gold, predicted in self._units(whole=False):
+            if gold.tags is None or predicted.tags is None:
+                continue
+            counts.update(zip(_word_labels(gold.tags), _word_labels(predicted.tags), strict=True))
+            if errors := list(span_errors(gold.tags, predicted.tags)):
+                sides = {"gold": runs(gold.tags), "predicted": runs(predicted.tags)}
+                self.passages.append(place | {"words": gold.words} | sides)
+            for error in errors:
+                labels = list(dict.fromkeys(run[0] for run in error.gold + error.predicted))
+                self.errors.append(error._asdict() | {"passage": self._last, "labels": labels})
+        self.labels = in_reading_order({label for pair in counts for label in pair} - {_NO_SPAN})
+        return _matrix(counts, [*self.labels, _NO_SPAN])
 
-    def _passage(self, row: Row, **spans: Any) -> int:
-        self.passages.append({key: row[key] for key in ("where", "language", "words")} | spans)
+    def _classes(self, subtask: Subtask) -> dict[str, list[int]]:
+        counts: Counter[tuple[str, str]] = Counter()
+        for place, gold, predicted in self._units(whole=subtask is DOCUMENTS):
+            if gold.label is None or predicted.label is None:
+                continue
+            counts[_CLASSES[gold.label], _CLASSES[predicted.label]] += 1
+            # With spans on the page, their errors are the ones listed.
+            if gold.label != predicted.label and not self.labels:
+                self.passages.append(place | {"words": _opening(gold)})
+                error = {"kind": "missed" if gold.label else "spurious", "labels": [subtask.name]}
+                self.errors.append(error | {"gold": [], "predicted": [], "passage": self._last})
+        return _matrix(counts, _CLASSES[::-1])
+
+    @property
+    def _last(self) -> int:
         return len(self.passages) - 1
 
 
-def _having(rows: list[Row], key: str) -> list[Row]:
-    return [row for row in rows if None not in (row.get(key), row.get(f"predicted_{key}"))]
+def _opening(document: Document) -> Sequence[str]:
+    if len(words := document.words) > _DOCUMENT_WORDS:
+        return [*words[:_DOCUMENT_WORDS], f"… ({len(words):,} words in all)"]
+    return words
 
 
 def _word_labels(tags: Iterable[str]) -> list[str]:
     return [tag[2:] or _NO_SPAN for tag in tags]
-
-
-def _span_scores(sentences: list[Row]) -> Row:
-    gold, predicted = (
-        [Document(tuple(Sentence(tuple(s["words"]), tuple(s[key])) for s in sentences))]
-        for key in ("tags", "predicted_tags")
-    )
-    return span_scores(gold, predicted)
-
-
-def _class_scores(rows: list[Row]) -> Row:
-    return macro_scores([row["label"] for row in rows], [row["predicted_label"] for row in rows])
-
-
-def _by_language(rows: list[Row], score: Callable[[list[Row]], Row]) -> dict[str, Row]:
-    groups = defaultdict(list)
-    for row in rows:
-        groups[row["language"]].append(row)
-    scores = {language: score(groups[language]) for language in sorted(groups)}
-    return {
-        language: found | {"support": sum(label["support"] for label in found["labels"].values())}
-        for language, found in scores.items()
-    }
 
 
 def _matrix(pairs: Counter[tuple[str, str]], labels: Sequence[str]) -> dict[str, list[int]]:

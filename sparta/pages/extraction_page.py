@@ -4,9 +4,9 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sparta.extraction.article import Article
-from sparta.extraction.tables import as_text
-from sparta.pages.highlighting import colour_of, heading_of, segments
+from sparta.document import Document
+from sparta.formats.table_writers import as_text
+from sparta.highlighting import colour_of, heading_of, segments
 from sparta.pages.rendering import render
 
 MAX_ARTICLES = 2_000
@@ -34,11 +34,11 @@ class ExtractionPage:
             "WITHOUT ROWID"
         )
 
-    def add(self, article: Article) -> None:
-        if not article.spans:
+    def add(self, article: Document) -> None:
+        if not (spans := article.spans):
             return
         self.with_spans += 1
-        for span in article.spans:
+        for span in spans:
             step = _step(span.confidence)
             self.totals[span.label][step] += 1
             if span.label in self.ranked:
@@ -47,9 +47,9 @@ class ExtractionPage:
                     "INSERT INTO counts VALUES (?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET n = n + 1",
                     (span.label, text.lower(), step, text),
                 )
-        fits = self.characters + len(article.text) <= MAX_CHARACTERS
+        fits = self.characters + len(article.text or "") <= MAX_CHARACTERS
         if fits and len(self.articles) < MAX_ARTICLES:
-            self.characters += len(article.text)
+            self.characters += len(article.text or "")
             self.articles.append(_shown(article))
 
     def render(self, summary: Mapping[str, Any]) -> bytes:
@@ -84,7 +84,7 @@ def _step(confidence: float | None) -> int:
     return min(ten_thousandths * _STEPS // 10_000, _STEPS - 1)
 
 
-def _shown(article: Article) -> dict[str, Any]:
+def _shown(article: Document) -> dict[str, Any]:
     details = {name: text for name, value in article.meta.items() if (text := as_text(value))}
     title = next((name for name in details if name.lower() in _TITLES), None)
     return {
@@ -97,6 +97,6 @@ def _shown(article: Article) -> dict[str, Any]:
             part
             if isinstance(part, str)
             else (part.text, part.label, _step(part.confidence), round(part.confidence or 0, 2))
-            for part in segments(article.text, article.spans)
+            for part in segments((article.text or ""), article.spans)
         ],
     }

@@ -4,7 +4,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from sparta.pages.highlighting import colour_of
+from sparta.highlighting import colour_of
 
 
 def render(template: str, **values: Any) -> bytes:

@@ -1,20 +1,22 @@
 """`sparta report`: a page of a run's curves, dev scores and dev errors."""
 
-import json
 import math
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from sparta.errors import InputError
-from sparta.extraction.tables import as_text
+from sparta.formats.json_lines import Object, json_lines
+from sparta.formats.lines import numbered_lines
+from sparta.formats.table_writers import as_text
+from sparta.highlighting import colour_of
+from sparta.models.runs import RunRecord, read_run
 from sparta.pages.charts import Chart
 from sparta.pages.dev_analysis import DevAnalysis
-from sparta.pages.highlighting import colour_of
 from sparta.pages.rendering import render
 from sparta.pages.span_errors import KINDS
-from sparta.storage import atomic_path
-from sparta.training.runs import read_run
+from sparta.runtime.storage import atomic_path
+from sparta.training.dev_scores import read_dev_predictions
 
 _CURVES = {
     "loss": "Training loss",
@@ -34,7 +36,7 @@ def report(run: str | Path, out: str | Path | None = None) -> dict[str, Any]:
     run = Path(run)
     record = read_run(run).record
     page = _page_path(run, out)
-    metrics, documents = _rows(run / "metrics.jsonl"), _rows(run / "dev-predictions.jsonl")
+    metrics, documents = _metrics(run / "metrics.jsonl"), read_dev_predictions(run)
     dev = DevAnalysis(documents)
     kinds = KINDS if dev.labels else _CLASS_KINDS
     html = render(
@@ -46,7 +48,7 @@ def report(run: str | Path, out: str | Path | None = None) -> dict[str, Any]:
         documents=len(documents),
         charts=[Chart(title, s) for key, title in _CURVES.items() if (s := _series(metrics, key))],
         levels=dev.levels,
-        settings={name: as_text(value) for name, value in record["settings"].items()},
+        settings={name: as_text(value) for name, value in record.settings.items()},
         data={
             "labels": {label: {"colour": colour_of(label)} for label in dev.labels},
             "kinds": kinds,
@@ -76,35 +78,35 @@ def _page_path(run: Path, out: str | Path | None) -> Path:
     return page
 
 
-def _rows(path: Path) -> list[dict[str, Any]]:
-    rows = []
-    for number, line in enumerate(path.read_bytes().splitlines(True) if path.exists() else (), 1):
-        try:
-            rows.append(json.loads(line))
-        except ValueError:
-            # A run that is still going, or was killed, can end in half a line.
-            if line.strip() and line.endswith(b"\n"):
-                raise InputError(f"{path}, line {number} is damaged. Copy the run again.") from None
-    return rows
+def _metrics(path: Path) -> list[Object]:
+    # A run that is still going, or was killed, can end in half a line.
+    lines = (
+        [pair for pair in numbered_lines(path) if pair[1].endswith("\n")] if path.exists() else []
+    )
+    rows = list(json_lines(lines))
+    for number, _, fault in rows:
+        if fault:
+            raise InputError(f"{path}, line {number} is damaged. Copy the run again.")
+    return [row.fields for row in rows]
 
 
-def _series(metrics: list[dict[str, Any]], key: str) -> list[tuple[float, float]]:
+def _series(metrics: list[Object], key: str) -> list[tuple[float, float]]:
     # A step that a resumed run repeated counts once, with its later value.
     values = {row["step"]: row[key] for row in metrics if row.get(key) is not None}
     return sorted((step, value) for step, value in values.items() if math.isfinite(value))
 
 
-def _description(record: dict[str, Any]) -> str:
-    settings = record["settings"]
+def _description(record: RunRecord) -> str:
+    settings = record.settings
     named = [name for name in ("model", "loss", "epochs", "seed") if settings.get(name) is not None]
     return " · ".join(f"{name} {settings[name]}" for name in named)
 
 
-def _notes(record: dict[str, Any], dev: DevAnalysis) -> list[str]:
+def _notes(record: RunRecord, dev: DevAnalysis) -> list[str]:
     notes = []
-    if record["status"] != "finished":
+    if record.status != "finished":
         notes.append("This run has not finished. The page shows it as far as it got.")
-    if record.get("sample"):
+    if record.sample:
         notes.append("This run used the bundled fictional sample, so its scores say little.")
     if not dev.levels:
         notes.append("This run has no dev predictions, so there are no scores or errors to show.")

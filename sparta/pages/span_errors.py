@@ -12,17 +12,17 @@ KINDS = {
     "wrong label": "Overlaps a gold span that has another label.",
 }
 
-Run = tuple[str, int, int]
+LabelledRun = tuple[str, int, int]
 """A label, its first word and the word after its last."""
 
 
 class SpanError(NamedTuple):
     kind: str
-    gold: list[Run]
-    predicted: list[Run]
+    gold: list[LabelledRun]
+    predicted: list[LabelledRun]
 
 
-def runs(tags: Sequence[str]) -> list[Run]:
+def runs(tags: Sequence[str]) -> list[LabelledRun]:
     return [(label, words.start, words.stop) for label, words in runs_of(tags)]
 
 
@@ -30,7 +30,7 @@ def span_errors(gold_tags: Sequence[str], predicted_tags: Sequence[str]) -> Iter
     """One error for each gold span that was not found, and one for each span made from nothing."""
     gold, predicted = runs(gold_tags), runs(predicted_tags)
     predicted_at = {word: run for run in predicted for word in range(run[1], run[2])}
-    explained: set[Run] = set()
+    explained: set[LabelledRun] = set()
     for run in gold:
         label, start, stop = run
         overlapping = list(

@@ -11,67 +11,63 @@ from typing import Any
 import torch
 from safetensors import SafetensorError, safe_open
 
-from sparta.document import Document
 from sparta.errors import InputError
 from sparta.inference.predictor import Predictor
 from sparta.models.description import Description, mean_split_odds, read_description
-from sparta.progress import say
-from sparta.storage import atomic_path, remove, write_text
+from sparta.models.runs import Run, find_run, read_run, run_of
+from sparta.runtime.paths import Paths, as_list
+from sparta.runtime.progress import say
+from sparta.runtime.storage import atomic_path, remove
+from sparta.training.card import write_card
 from sparta.training.dev_scores import read_dev_predictions, summarise, write_dev_predictions
-from sparta.training.resuming import run_to_resume
-from sparta.training.runs import Run, open_run, read_run, require_space
-from sparta.training.settings import FinetuneSettings, settings_from
+from sparta.training.lifecycle import run_folder
+from sparta.training.recipes import resumed_settings
+from sparta.training.settings import FinetuneSettings
 
 _MAY_DIFFER = ("split_odds", "trained_on_sample", "predicts_only_o")
 _INSTEAD = "Use them as an ensemble instead: `sparta predict --model A --model B`."
 
 
-def average(runs: Sequence[str | Path] | str | Path, out: str | Path | None = None) -> dict:
+def average(runs: Paths, out: str | Path | None = None) -> dict[str, Any]:
     """Average fine-tuned runs, or the folds of one, and score the result on their shared dev."""
-    members = _members([runs] if isinstance(runs, str | Path) else runs)
+    members = _members(as_list(runs))
     description = _shared_description(members)
     _require_one_start(members, description)
-    run_to_resume("average", out, resume=False)
-    models = [member.folder / "model" for member in members]
-    require_space(out, sum(path.stat().st_size for path in models[0].iterdir()))
-
-    notes = {
-        "sample": description.trained_on_sample,
-        "encoding": members[0].record["encoding"],
-        "seeds": sorted(_seeds(members)),
-    }
-    settings = settings_from(FinetuneSettings, members[0].record["settings"])
-    run = open_run("average", None, out, settings, {}, notes)
-    try:
-        with atomic_path(run.folder / "model") as draft:
-            weights = ("*.safetensors", "README.md")
-            shutil.copytree(models[0], draft, ignore=shutil.ignore_patterns(*weights))
-            for path in sorted(models[0].glob("*.safetensors")):
-                _write_mean([model / path.name for model in models], draft / path.name)
-            description.save(draft)
-        scores = _score(run, members, description)
-    except BaseException:
-        remove(run.folder)
-        raise
-    result = {
-        "members": [str(member.folder) for member in members],
-        "subtasks": sorted(description.subtasks),
-        "labels": description.labels,
-        "sample": description.trained_on_sample,
-    }
-    card = f"# {run.folder.name}\n\nThe mean weights of these sparta runs:\n\n"
-    card += "".join(f"- `{member.folder}`\n" for member in members)
-    for folder in (run.folder, run.folder / "model"):
-        write_text(folder / "README.md", card)
-    run.finish(result | scores)
-    return run.result
+    models, names = [m.folder / "model" for m in members], [str(m.folder) for m in members]
+    settings = resumed_settings(FinetuneSettings, members[0], {})
+    facts = {"sample": description.trained_on_sample, "encoding": members[0].record.encoding}
+    earlier = find_run(Path(out)) if out else None
+    with run_folder("average", out, resume=bool(earlier and not earlier.is_finished)) as folder:
+        if folder.resumed and folder.resumed.is_finished:
+            raise InputError(f"{out} has just been finished by another command.")
+        if folder.resumed:  # It takes seconds, so one that was killed starts again.
+            remove(folder.resumed.folder / "model")
+            folder.resumed = None
+        folder.require_space(sum(path.stat().st_size for path in models[0].iterdir()))
+        run = folder.start(settings, settings, {}, None, seeds=sorted(_seeds(members)), **facts)
+        try:
+            with atomic_path(run.folder / "model") as draft:
+                draft.mkdir(exist_ok=True)
+                for path in models[0].iterdir():
+                    if path.is_file() and path.suffix != ".safetensors":
+                        shutil.copyfile(path, draft / path.name)
+                for path in sorted(models[0].glob("*.safetensors")):
+                    _write_mean([model / path.name for model in models], draft / path.name)
+                description.save(draft)
+                listed = [f"Runs: {', '.join(f'`{Path(name).name}`' for name in names)}."]
+                use = ["Open it with `sparta.Predictor`."]
+                write_card(run, draft, "as the mean weights of several runs", listed, use)
+            scores = _score(run, members, description)
+        except BaseException:
+            remove(run.folder)
+            raise
+        return run.finish({"members": names} | description.summary() | scores)
 
 
 def _members(names: Sequence[str | Path]) -> list[Run]:
     members: dict[Path, Run] = {}
-    for path in map(Path, names):
-        is_model = path.name == "model" and not (path / "run.json").is_file()
-        run = read_run(path.parent if is_model else path)
+    for name in names:
+        run = run_of(name) or read_run(name)
         if not run.is_finished:
             raise InputError(f"The run {run.folder} has not finished. Continue it with --resume.")
         folds = [read_run(run.folder / Path(fold).name) for fold in run.result.get("runs", ())]
@@ -111,12 +107,12 @@ def _shared_description(members: list[Run]) -> Description:
 
 def _seeds(members: list[Run]) -> set[int]:
     records = (member.record for member in members)
-    return {seed for r in records for seed in r.get("seeds", [r["settings"]["seed"]])}
+    return {seed for r in records for seed in r.seeds or [r.settings["seed"]]}
 
 
 def _require_one_start(members: list[Run], description: Description) -> None:
     """The mean of two models is a model only if both grew from the same weights."""
-    starts = [member.record["settings"]["model"] for member in members]
+    starts = [member.record.settings["model"] for member in members]
     for member, start in zip(members, starts, strict=True):
         if _place(start) != _place(starts[0]):
             raise InputError(
@@ -167,18 +163,17 @@ def _write_mean(paths: list[Path], target: Path) -> None:
 
 def _score(run: Run, members: list[Run], description: Description) -> dict[str, Any]:
     """Compare the average with its members, on the documents that all of them held out."""
-    stored: list[dict[tuple, tuple[Document, Document]]] = []
-    for member in members:
-        path = member.folder / "dev-predictions.jsonl"
-        pairs = zip(*read_dev_predictions(path), strict=True) if path.is_file() else ()
-        stored.append({(gold.id, gold.sentences): (gold, guess) for gold, guess in pairs})
+    stored = [
+        {(gold.id, gold.sentences): (gold, guess) for gold, guess in read_dev_predictions(m.folder)}
+        for m in members
+    ]
     shared = [key for key in stored[0] if key[1] and all(key in other for other in stored)]
     if not shared:
-        return {"dev_f1": None, "predicts_only_o": description.predicts_only_o}
+        return {"dev_f1": None}
     gold = [stored[0][key][0] for key in shared]
     predicted = list(Predictor(run.folder / "model", force=True).predict(gold))
-    write_dev_predictions(run.folder / "dev-predictions.jsonl", gold, predicted)
+    write_dev_predictions(run.folder, pairs := list(zip(gold, predicted, strict=True)))
     only_o = any(d.spans for d in gold) and not any(d.spans for d in predicted)
     replace(description, predicts_only_o=only_o).save(run.folder / "model")
-    alone = [summarise(gold, [own[key][1] for key in shared])["dev_f1"] for own in stored]
-    return summarise(gold, predicted) | {"dev_f1_of_members": alone, "predicts_only_o": only_o}
+    alone = [summarise([own[key] for key in shared])["dev_f1"] for own in stored]
+    return summarise(pairs) | {"dev_f1_of_members": alone, "predicts_only_o": only_o}

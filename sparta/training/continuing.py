@@ -11,11 +11,10 @@ from sparta.errors import InputError
 from sparta.models.checkpoint import Checkpoint
 from sparta.models.description import Description, read_description
 from sparta.models.network import describe, stored_heads
-from sparta.progress import say
-from sparta.training.runs import run_of
+from sparta.models.runs import run_of
+from sparta.runtime.progress import say
+from sparta.subtasks import SPANS, SUBTASKS
 from sparta.training.settings import FinetuneSettings
-
-_HEADS = {"words": "span", "sentences": "sentence", "documents": "document"}
 
 
 def inherited(settings: FinetuneSettings, stated: Collection[str], shape: bool) -> FinetuneSettings:
@@ -24,19 +23,19 @@ def inherited(settings: FinetuneSettings, stated: Collection[str], shape: bool) 
     With `shape`, it also passes on its architecture and its windows.
     """
     run = run_of(settings.model)
-    if not run or run.record["kind"] not in ("finetune", "average") or not settings.keep_heads:
+    if not run or run.record.kind not in ("finetune", "average") or not settings.keep_heads:
         return settings
-    values: dict[str, Any] = {"split_seed": run.record["settings"]["split_seed"]}
+    values: dict[str, Any] = {"split_seed": run.record.settings["split_seed"]}
     if shape and "architecture" not in stated and read_description(run.folder / "model"):
         names = ("architecture", "context", "max_length", "gru_size", "gru_layers")
-        values |= {name: run.record["settings"][name] for name in names}
+        values |= {name: run.record.settings[name] for name in names}
     return replace(settings, **{k: v for k, v in values.items() if k not in stated})
 
 
 def kept_heads(checkpoint: Checkpoint, new: Description) -> dict[str, Tensor]:
     """The weights of the checkpoint's heads that answer the same question as the new ones."""
     run = run_of(checkpoint.folder)
-    if run and run.record["kind"] == "prefinetune":
+    if run and run.record.kind == "prefinetune":
         return {}
     try:
         old = describe(checkpoint)
@@ -44,31 +43,26 @@ def kept_heads(checkpoint: Checkpoint, new: Description) -> dict[str, Tensor]:
         if Path(checkpoint.folder, "sparta.json").exists():
             raise
         return {}  # A bare encoder, or a head that is no IOB2 tagger.
-    had, has = _heads_of(old), _heads_of(new)
-    kept = had & has if _shape_of(old) == _shape_of(new) else set()
+    kept = old.subtasks & new.subtasks if _shape_of(old) == _shape_of(new) else set()
     if set(old.tags) != set(new.tags):
-        kept.discard("words")
-    for verb, heads in (("Keeping", kept), ("Leaving behind", had - kept)):
-        if names := [name for head, name in _HEADS.items() if head in heads]:
+        kept.discard(SPANS)
+    for verb, heads in (("Keeping", kept), ("Leaving behind", old.subtasks - kept)):
+        if names := [subtask.name for subtask in SUBTASKS if subtask in heads]:
             why = "" if heads is kept else ", which these files and settings do not train"
             say(f"{verb} its {' and '.join(names)} head{'s' * (len(names) > 1)}{why}.")
     # The multi-task model's GRUs go with the heads that read them.
-    parts = kept | ({"within"} if kept else set()) | ({"across"} if kept - {"words"} else set())
+    wanted = {subtask.head for subtask in kept}
+    parts = wanted | ({"within"} if kept else set()) | ({"across"} if kept - {SPANS} else set())
     weights = {k: v for k, v in stored_heads(checkpoint).items() if k.partition(".")[0] in parts}
     for name in weights:
         if name.rpartition(".")[0] in ("words", "words.output"):
             weights[name] = weights[name][[old.tags.index(tag) for tag in new.tags]]
-    if missing := kept - {name.partition(".")[0] for name in weights}:
+    if missing := wanted - {name.partition(".")[0] for name in weights}:
         raise InputError(
-            f"The {_HEADS[min(missing)]} head of {checkpoint.name} is missing. Copy the whole "
+            f"The head for {min(missing)} of {checkpoint.name} is missing. Copy the whole "
             "model folder, or start fresh heads with --set keep_heads=false."
         )
     return weights
-
-
-def _heads_of(description: Description) -> set[str]:
-    present = (description.tags, description.sentences, description.documents)
-    return {head for head, is_there in zip(_HEADS, present, strict=True) if is_there}
 
 
 def _shape_of(description: Description) -> tuple[int, int] | None:

@@ -1,24 +1,26 @@
 """A run's dev predictions, on disk and scored. No torch here."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from sparta.document import Document, Sentence
-from sparta.evaluation.scoring import macro_scores, span_scores
-from sparta.storage import write_text
+from sparta.evaluation.counts import Scores
+from sparta.formats.json_lines import Object, read_objects, write_objects
+from sparta.subtasks import SUBTASKS, Subtask
+
+Pair = tuple[Document, Document]
+"""A gold document and its prediction."""
+_FILE = "dev-predictions.jsonl"
 
 
-def write_dev_predictions(
-    path: Path, gold: Sequence[Document], predicted: Sequence[Document]
-) -> None:
+def write_dev_predictions(run: Path, pairs: Sequence[Pair]) -> None:
     rows = (
         {
-            "lang": ours.lang,
-            "id": ours.id,
-            "label": ours.label,
-            "predicted_label": theirs.label,
+            "lang": gold.lang,
+            "id": gold.id,
+            "label": gold.label,
+            "predicted_label": predicted.label,
             "sentences": [
                 {
                     "words": sentence.words,
@@ -27,60 +29,52 @@ def write_dev_predictions(
                     "label": sentence.label,
                     "predicted_label": guess.label,
                 }
-                for sentence, guess in zip(ours.sentences, theirs.sentences, strict=True)
+                for sentence, guess in zip(gold.sentences, predicted.sentences, strict=True)
             ],
         }
-        for ours, theirs in zip(gold, predicted, strict=True)
+        for gold, predicted in pairs
     )
-    write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
+    write_objects(run / _FILE, rows)
 
 
-def read_dev_predictions(path: Path) -> tuple[list[Document], list[Document]]:
-    """The gold documents and the predicted ones."""
-    rows = [json.loads(line) for line in path.read_bytes().splitlines()]
-    return [_document(row, "") for row in rows], [_document(row, "predicted_") for row in rows]
+def read_dev_predictions(run: Path) -> list[Pair]:
+    """Empty if the run has not stored any."""
+    rows = read_objects(run / _FILE) if (run / _FILE).is_file() else ()
+    return [(_document(row, ""), _document(row, "predicted_")) for _, row in rows]
 
 
-def _document(row: dict[str, Any], side: str) -> Document:
+def _document(row: Object, side: str) -> Document:
     sentences = tuple(
-        Sentence(tuple(s["words"]), s[f"{side}tags"] and tuple(s[f"{side}tags"]), s[f"{side}label"])
+        Sentence(
+            tuple(s["words"]), tuple(s.get(f"{side}tags") or ()) or None, s.get(f"{side}label")
+        )
         for s in row["sentences"]
     )
-    return Document(sentences, row[f"{side}label"], row["id"], row["lang"])
+    return Document(sentences, row.get(f"{side}label"), row.get("id"), row.get("lang"))
 
 
-def scores_by_level(gold: Sequence[Document], predicted: Sequence[Document]) -> dict[str, Any]:
-    """Scores for each level that both sides label, the deciding level first."""
-    pairs = list(zip(gold, predicted, strict=True))
-    scores: dict[str, Any] = {}
-    if tagged := [(g, p) for g, p in pairs if g.is_tagged and p.is_tagged]:
-        scores["words"] = span_scores(*map(list, zip(*tagged, strict=True)))
-    labels = {
-        "documents": [(g.label, p.label) for g, p in pairs],
-        "sentences": [
-            (ours.label, theirs.label)
-            for g, p in pairs
-            for ours, theirs in zip(g.sentences, p.sentences, strict=True)
-        ],
+def scores_by_subtask(pairs: Sequence[Pair]) -> dict[Subtask, Scores]:
+    """For each subtask that both sides label. The first decides the best epoch."""
+    gold, predicted = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    return {subtask: s for subtask in SUBTASKS if (s := subtask.scores(gold, predicted))}
+
+
+def scores_by_language(subtask: Subtask, pairs: Sequence[Pair]) -> dict[str | None, Scores]:
+    languages = dict.fromkeys(gold.lang for gold, _ in pairs)
+    groups = {
+        lang: zip(*(p for p in pairs if p[0].lang == lang), strict=True) for lang in languages
     }
-    for level, both in labels.items():
-        if known := [pair for pair in both if None not in pair]:
-            scores[level] = macro_scores(*map(list, zip(*known, strict=True)))
-    return scores
+    return {lang: s for lang, sides in groups.items() if (s := subtask.scores(*sides))}
 
 
-def summarise(gold: Sequence[Document], predicted: Sequence[Document]) -> dict[str, Any]:
-    """The scores of a run's result: overall, by language and by level."""
-    scores = scores_by_level(gold, predicted)
+def summarise(pairs: Sequence[Pair]) -> dict[str, Any]:
+    """The scores of a run's result: overall, by language and by subtask."""
+    scores = scores_by_subtask(pairs)
     main = next(iter(scores))
-    by_language = {}
-    for lang in dict.fromkeys(document.lang for document in gold if document.lang):
-        pairs = [(g, p) for g, p in zip(gold, predicted, strict=True) if g.lang == lang]
-        if found := scores_by_level(*zip(*pairs, strict=True)).get(main):
-            by_language[lang] = found["f1"]
+    by_language = scores_by_language(main, pairs)
     return {
         "dev_f1": scores[main]["f1"],
-        "dev_documents": len(gold),
-        "dev_f1_by_language": by_language,
-        "dev_scores": {{"words": "spans"}.get(level, level): s for level, s in scores.items()},
+        "dev_documents": len(pairs),
+        "dev_f1_by_language": {lang: found["f1"] for lang, found in by_language.items() if lang},
+        "dev_scores": {f"{subtask.name}s": found for subtask, found in scores.items()},
     }

@@ -10,6 +10,7 @@ from sparta.document import Document, runs_of, tags_of
 from sparta.inputs.augmentation import masked, new_orders, shuffled
 from sparta.inputs.windows import Passage
 from sparta.models.network import Network
+from sparta.subtasks import SPANS
 from sparta.training.settings import FinetuneSettings
 from sparta.training.splits import class_of
 
@@ -118,4 +119,4 @@ def _has_spans(document: Document) -> bool:
 
 
 def _learns_by_window(network: Network) -> bool:
-    return network.description.subtasks == {4} and network.description.architecture == "windows"
+    return network.description.subtasks == {SPANS} and network.description.architecture == "windows"

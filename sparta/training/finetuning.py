@@ -9,25 +9,25 @@ from typing import Any
 import torch
 
 from sparta.errors import InputError
-from sparta.formats.reading import subtask_of
 from sparta.models.checkpoint import Checkpoint, open_checkpoint
+from sparta.models.description import Description
 from sparta.models.network import Network
-from sparta.progress import say
-from sparta.storage import atomic_path, remove, write_text
-from sparta.training.card import model_card
+from sparta.models.picking import starting_model
+from sparta.models.runs import Run
+from sparta.runtime.paths import Paths, existing
+from sparta.runtime.progress import say
+from sparta.runtime.storage import atomic_path, remove
+from sparta.subtasks import SPANS, subtask_of
+from sparta.training.card import write_card
 from sparta.training.continuing import inherited, kept_heads
-from sparta.training.dev_scores import summarise, write_dev_predictions
-from sparta.training.folds import pool_folds
+from sparta.training.dev_scores import read_dev_predictions, summarise, write_dev_predictions
+from sparta.training.files import RunFiles, check_files, find_files
 from sparta.training.labelling import Labelling
+from sparta.training.lifecycle import RunFolder, run_folder
 from sparta.training.loop import Trainer
 from sparta.training.metrics import require_tracker
-from sparta.training.picking import starting_model
-from sparta.training.processes import Processes
-from sparta.training.recipes import resolve, stated_names
-from sparta.training.resuming import resumed_settings, start_or_resume
-from sparta.training.runs import Run, open_run, read_run, require_space
+from sparta.training.recipes import resolve, resumed_settings, settings_for, stated_names
 from sparta.training.settings import FinetuneSettings
-from sparta.training.sources import Paths, Sources, check_sources, find_sources, paths_of
 from sparta.training.supervision import NoDevSet, Supervision, gather_supervision, heads_for
 from sparta.training.unused import refuse_unused, unused_on_this_data, unused_settings
 
@@ -36,22 +36,13 @@ from sparta.training.unused import refuse_unused, unused_on_this_data, unused_se
 class Request:
     """A run as it was asked for, before its settings are adapted to the starting model."""
 
-    command: str
     settings: FinetuneSettings
     stated: Collection[str]
     """The settings that the user wrote, which are never adapted."""
-    sources: Sources
-    encoding: str
-    out: str | Path | None
-    resumed: Run | None = None
+    files: RunFiles
     has_recipe: bool = True
     is_strict: bool = False
     """Whether a stated setting that has no effect is refused."""
-
-    def record(self) -> Run:
-        sources, notes = self.sources, {"sample": self.sources.is_sample, "encoding": self.encoding}
-        files = {"train": sources.train, "dev": sources.dev, "test": sources.test}
-        return open_run(self.command, self.resumed, self.out, self.settings, files, notes)
 
 
 def finetune(
@@ -68,61 +59,64 @@ def finetune(
     **options: Any,
 ) -> dict[str, Any]:
     """Train on whatever labels the files carry. `options` override the recipe's settings."""
-    resumed, settings, encoding = start_or_resume(
-        kind, FinetuneSettings, out, resume, recipe, options, encoding, Processes()
-    )
-    if resumed and not (train or data):
-        stored = resumed.files
-        sources = Sources(
-            stored("train"),
-            paths_of(dev) or stored("dev"),
-            paths_of(test) or stored("test"),
-            resumed.record["sample"],
-        )
-    else:
-        sources = find_sources(settings, data, train, dev, test, encoding)
-    stated = stated_names(recipe, options)
-    if not resumed:
-        subtasks = {subtask_of(path, encoding) for path in sources.train}
-        if not recipe and 4 not in subtasks:
-            usual = "classifier" if 1 in subtasks else "sentences"
-            settings = resolve(FinetuneSettings, usual, options)
-        if len(subtasks) == 1 and (test or (data and train)):
-            raise InputError(
-                f"{'--test' if test else '--data'} would have no effect. It keeps the test files' "
-                "text out of auxiliary subtask 1 or 2 files, and none trains here."
+    with run_folder(kind, out, resume) as folder:
+        resumed, usual_recipe = folder.resumed, SPANS.recipe if kind == "finetune" else kind
+        settings = settings_for(FinetuneSettings, resumed, recipe, usual_recipe, options)
+        stated = stated_names(recipe, options)
+        encoding = encoding or (resumed.record.encoding if resumed else "utf-8")
+        if resumed and not (train or data):
+            others = existing(dev) or resumed.files("dev"), existing(test) or resumed.files("test")
+            files = RunFiles(resumed.files("train"), *others, resumed.record.sample, encoding)
+        else:
+            files = find_files(settings, data, train, dev, test, encoding)
+        if not resumed:
+            subtasks = {subtask_of(path, encoding) for path in files.train}
+            if not recipe and SPANS not in subtasks:
+                settings = resolve(
+                    FinetuneSettings, heads_for(settings, subtasks)[0].recipe, options
+                )
+            if len(subtasks) == 1 and (test or (data and train)):
+                raise InputError(
+                    f"{'--test' if test else '--data'} would have no effect. It keeps the test "
+                    "files' text out of auxiliary files of another subtask, and none trains here."
+                )
+            is_open = kind == "finetune" and not recipe and "model" not in stated
+            settings = replace(
+                settings, model=starting_model(settings.model, files.is_sample, is_open)
             )
-        is_open = kind == "finetune" and not recipe and "model" not in stated
-        settings = replace(
-            settings, model=starting_model(settings.model, sources.is_sample, is_open)
-        )
-    if sources.is_sample:
-        say("Training on the bundled sample, which is fictional and model-labelled.")
-    asked = (kind, settings, stated, sources, encoding, out, resumed)
-    return _carry_out(Request(*asked, has_recipe=bool(recipe), is_strict=not resumed))
+        if files.is_sample:
+            say("Training on the bundled sample, which is fictional and model-labelled.")
+        return _carry_out(folder, Request(settings, stated, files, bool(recipe), not resumed))
 
 
-def train_on(request: Request) -> dict[str, Any]:
-    """Start or continue the run in the request's folder, which belongs to a larger job."""
-    assert request.out
-    folder = Path(request.out)
-    require_tracker(request.settings)
-    if resumed := Processes().on_first(
-        lambda: (folder / "run.json").is_file() and read_run(folder)
-    ):
-        settings = resumed_settings(resumed, FinetuneSettings, asdict(request.settings))
-        request = replace(request, settings=settings, resumed=resumed)
-    return _carry_out(request)
+def prefinetune(*, train: Paths = None, **arguments: Any) -> dict[str, Any]:
+    """The same training on a related task, to pass on as `finetune(model=...)`."""
+    if not train and not arguments.get("resume"):
+        raise InputError("Name the related task's files: sparta prefinetune --train FILE")
+    return finetune(train=train, kind="prefinetune", **arguments)
 
 
-def _carry_out(request: Request) -> dict[str, Any]:
-    processes = Processes()
-    if request.resumed and request.resumed.is_finished:
-        say(f"{request.resumed.folder} has finished already.")
-        return request.record().result
-    settings, supervision, checkpoint, heads = _prepare(request)
+def train_in(path: Path, command: str, request: Request) -> dict[str, Any]:
+    """Start or continue a run that belongs to a larger job."""
+    with run_folder(command, path, resume=True, is_inside_a_job=True) as folder:
+        if folder.resumed:
+            settings = resumed_settings(FinetuneSettings, folder.resumed, asdict(request.settings))
+            request = replace(request, settings=settings)
+        return _carry_out(folder, request)
+
+
+def _carry_out(folder: RunFolder, request: Request) -> dict[str, Any]:
+    files = request.files
+    if result := folder.finished_result(files.by_role):
+        return result
+    settings, supervision, checkpoint, heads = _prepare(folder, request)
+
+    def start() -> Run:
+        facts = {"sample": files.is_sample, "encoding": files.encoding}
+        return folder.start(request.settings, settings, files.by_role, checkpoint, **facts)
+
     if settings.folds and not settings.fold:
-        return _train_folds(request, settings, processes)
+        return _train_folds(folder, start(), settings, files)
     for cause, count in supervision.left_out.items():
         say(f"Left out {count} {cause}.")
     used = ", ".join(f"{count} {unit}" for unit, count in supervision.used.items())
@@ -130,63 +124,53 @@ def _carry_out(request: Request) -> dict[str, Any]:
 
     torch.manual_seed(settings.seed)
     length = checkpoint.window_length(settings.max_length, settings.native_length)
-    description = replace(supervision.description, max_length=length)
-    network = Network(checkpoint, description, settings.dropout)
-    task = Labelling(network, supervision.train, supervision.dev, settings, processes)
+    network = Network(
+        checkpoint, replace(supervision.description, max_length=length), settings.dropout
+    )
+    task = Labelling(network, supervision.train, supervision.dev, settings, folder.processes)
     network.heads.load_state_dict(heads, strict=False)
     # A state holds up to five numbers a weight, and the old one stays until the new one is whole.
     state_bytes = 20 * sum(parameter.numel() for parameter in network.parameters())
-    model_bytes = sum(file.stat().st_size for file in checkpoint.weight_files)
-    require_space(request.out, 2 * state_bytes + model_bytes)
-    run = processes.on_first(request.record)
-    with run.claimed():
-        run = processes.on_first(lambda: run.use(settings))
-        return _train(run, task, supervision, settings, processes)
+    folder.require_space(2 * state_bytes + sum(f.stat().st_size for f in checkpoint.weight_files))
+    return _train(start(), task, supervision)
 
 
 def _prepare(
-    request: Request,
+    folder: RunFolder, request: Request
 ) -> tuple[FinetuneSettings, Supervision, Checkpoint, dict[str, torch.Tensor]]:
     """Read the data and open the model. Gives the settings as they train, and the kept heads."""
-    settings, sources, encoding = request.settings, request.sources, request.encoding
+    settings, files = request.settings, request.files
     refused = request.stated if request.is_strict else ()
-    check_sources(sources, encoding)
-    if not request.resumed and request.command == "finetune":
+    require_tracker(settings)
+    check_files(files)
+    if not folder.resumed and folder.command == "finetune":
         settings = inherited(settings, request.stated, shape=not request.has_recipe)
-    refuse_unused(refused, unused_settings(settings, sources, encoding))
-    _, has_head = heads_for(settings, {subtask_of(path, encoding) for path in sources.train})
-    for path in sources.dev if request.is_strict else ():
-        if not has_head[subtask := subtask_of(path, encoding)]:
-            raise InputError(
-                f"--dev {path} would have no effect: no subtask {subtask} head trains."
-            )
-    supervision = _supervision(sources, settings, encoding)
-    refuse_unused(refused, unused_on_this_data(settings, supervision))
-
+    refuse_unused(
+        {*refused, "--dev"} if request.is_strict else (), unused_settings(settings, files)
+    )
+    supervision = _supervision(files, settings)
     checkpoint, heads = open_checkpoint(settings.model), {}
-    if settings.keep_heads and request.command == "finetune":
+    if settings.keep_heads and folder.command == "finetune":
         heads = kept_heads(checkpoint, supervision.description)
-    if settings.prior_bias and "words.bias" in heads:
-        refuse_unused(refused, {"prior_bias": "the model's own head is kept"})
-    if settings.native_length and not checkpoint.native_length:
-        refuse_unused(refused, {"native_length": f"{checkpoint.name} is no sentence encoder"})
+    is_sentence_encoder = bool(checkpoint.native_length)
+    refuse_unused(refused, unused_on_this_data(settings, supervision, heads, is_sentence_encoder))
     is_fast = any(settings.head_rate(f"heads.{name}") for name in heads)
-    if is_fast and "head_learning_rate" not in request.stated and not request.resumed:
+    if is_fast and "head_learning_rate" not in request.stated and not folder.resumed:
         # The recipes' high rate is for a head that starts from nothing.
         settings = replace(settings, head_learning_rate=None)
     return settings.at_width(checkpoint.width), supervision, checkpoint, heads
 
 
-def _supervision(sources: Sources, settings: FinetuneSettings, encoding: str) -> Supervision:
+def _supervision(files: RunFiles, settings: FinetuneSettings) -> Supervision:
     if not settings.folds or settings.fold:
-        return gather_supervision(sources, settings, encoding)
-    if sources.dev:
+        return gather_supervision(files, settings)
+    if files.dev:
         raise InputError(
             "--folds makes its own dev sets from the training files. Leave out --dev or --folds."
         )
     # The last fold is the smallest. What it refuses is refused before a folder is made.
     try:
-        return gather_supervision(sources, replace(settings, fold=settings.folds), encoding)
+        return gather_supervision(files, replace(settings, fold=settings.folds))
     except NoDevSet:
         raise InputError(
             f"There are too few documents for {settings.folds} folds. Give --folds a lower number."
@@ -194,75 +178,87 @@ def _supervision(sources: Sources, settings: FinetuneSettings, encoding: str) ->
 
 
 def _train_folds(
-    request: Request, settings: FinetuneSettings, processes: Processes
+    folder: RunFolder, run: Run, settings: FinetuneSettings, files: RunFiles
 ) -> dict[str, Any]:
     """Train RUN/fold-1 to RUN/fold-K, and score each document by the fold that held it out."""
-    assert settings.folds
-    run, results = processes.on_first(request.record), []
-    with run.claimed():
-        run = processes.on_first(lambda: run.use(settings))
-        for fold in range(1, settings.folds + 1):
-            say(f"Fold {fold} of {settings.folds}.")
-            own, folder = replace(settings, fold=fold), run.folder / f"fold-{fold}"
-            asked = (request.command, own, asdict(own), request.sources, request.encoding, folder)
-            results.append(train_on(Request(*asked)))
-        return processes.on_first(lambda: pool_folds(run, results))
+    results = []
+    for fold in range(1, (settings.folds or 0) + 1):
+        say(f"Fold {fold} of {settings.folds}.")
+        request = Request(replace(settings, fold=fold), asdict(settings), files)
+        results.append(train_in(run.folder / f"fold-{fold}", folder.command, request))
+
+    def finish() -> dict[str, Any]:
+        pairs = [pair for result in results for pair in read_dev_predictions(Path(result["run"]))]
+        write_dev_predictions(run.folder, pairs)
+        return run.finish(
+            summarise(pairs)
+            | {
+                "runs": [result["run"] for result in results],
+                "dev_f1_by_fold": [result["dev_f1"] for result in results],
+                "seconds": round(sum(result["seconds"] for result in results), 1),
+                "predicts_only_o": any(result["predicts_only_o"] for result in results),
+            }
+            | {name: results[0][name] for name in ("subtasks", "labels", "sample")}
+        )
+
+    say(
+        f"{run.folder} holds {len(results)} models, and plain `sparta predict` picks none of them. "
+        "Name them with --model, or make them one with `sparta average`."
+    )
+    return folder.processes.on_first(finish)
 
 
-def prefinetune(*, train: Paths, **arguments: Any) -> dict[str, Any]:
-    """The same training on a related task, to pass on as `finetune(model=...)`."""
-    if not train and not arguments.get("resume"):
-        raise InputError("Name the related task's files: sparta prefinetune --train FILE")
-    return finetune(train=train, kind="prefinetune", **arguments)
-
-
-def _train(
-    run: Run,
-    task: Labelling,
-    supervision: Supervision,
-    settings: FinetuneSettings,
-    processes: Processes,
-) -> dict[str, Any]:
-    started = time.monotonic()
+def _train(run: Run, task: Labelling, supervision: Supervision) -> dict[str, Any]:
+    started, network = time.monotonic(), task.model
     # FSDP's lockstep does not suit documents of any length, and fine-tuning fits on one device.
-    processes.shards = False
-    trainer = Trainer(task, settings, processes, run.folder)
-    processes.on_first(lambda: run.note(machine=trainer.machine()))
-    best = trainer.train()
-    run.record["machine"] = trainer.machine()
-    network, dev = task.model, supervision.dev
+    task.processes.shards = False
+    trainer = Trainer(task, task.settings, task.processes, run.folder)
+    best = trainer.train(run)
     network.eval()
-    best_is_last = best["step"] == best["steps"]
-    predicted = task.last_predictions if best_is_last else task.predict_dev()[0]
-    if (
-        any(d.spans for d in dev)
-        and network.description.tags
-        and not any(d.spans for d in predicted)
-    ):
+    predicted = task.last_predictions if best["step"] == best["steps"] else task.predict_dev()[0]
+    pairs = list(zip(supervision.dev, predicted, strict=True))
+    has_spans = [any(document.spans for document in side) for side in (supervision.dev, predicted)]
+    if network.description.tags and has_spans == [True, False]:
         network.description = replace(network.description, predicts_only_o=True)
         say("This model predicts only O on the dev set, so its F1 is 0. Train it for longer.")
-    result = summarise(dev, predicted) | {
+    result = summarise(pairs) | {
         "dev_loss": best["dev_loss"],
         "best_epoch": best["epoch"],
         "steps": best["steps"],
         "seconds": round(time.monotonic() - started, 1),
-        "subtasks": sorted(network.description.subtasks),
-        "labels": network.description.labels,
-        "sample": network.description.trained_on_sample,
-        "predicts_only_o": network.description.predicts_only_o,
+        **network.description.summary(),
         "trained_on": supervision.used,
         "left_out": supervision.left_out,
     }
 
-    def save() -> Run:
-        card = model_card(run, network.description, result)
+    def finish() -> dict[str, Any]:
         remove(run.folder / "model")  # Left by a kill just before the run was marked finished.
-        with trainer.weights.in_float32(), atomic_path(run.folder / "model") as draft:
+        with trainer.optimiser.in_float32(), atomic_path(run.folder / "model") as draft:
             network.save(draft)
-            write_text(draft / "README.md", card)
-        write_text(run.folder / "README.md", card)
-        write_dev_predictions(run.folder / "dev-predictions.jsonl", dev, predicted)
-        run.finish(result)
-        return run
+            _write_card(run, draft, network.description, result)
+        write_dev_predictions(run.folder, pairs)
+        return run.finish(result)
 
-    return processes.on_first(save).result
+    return task.processes.on_first(finish)
+
+
+def _write_card(run: Run, model: Path, description: Description, result: dict[str, Any]) -> None:
+    facts = [
+        f"Dev F1: {result['dev_f1']:.2f} after epoch {result['best_epoch']} of "
+        f"{run.record.settings['epochs']}. The dev set chose that epoch, so it flatters a little.",
+        f"Trained on: {', '.join(f'{n} {unit}' for unit, n in result['trained_on'].items())}.",
+    ]
+    use = ["Open it with `sparta.Predictor`. transformers opens only its encoder."]
+    if description.tags:
+        facts.append(
+            f"Labels: {', '.join(description.labels)}. Loss: {run.record.settings['loss']}."
+        )
+    if description.tags and description.architecture == "windows":
+        use = [
+            "Open it with `sparta.Predictor`. `AutoModelForTokenClassification` opens the tagger "
+            "too: a word's tag is that of its first piece."
+        ]
+    if description.subtasks == {SPANS}:
+        use.append("It has no document head, so expect false alarms on unrelated news.")
+    numbers = " and ".join(map(str, result["subtasks"]))
+    write_card(run, model, f"fine-tuned for subtask {numbers} of the CASE shared task", facts, use)

@@ -14,14 +14,14 @@ from sparta.inference.probabilities import probabilities_of
 from sparta.inputs.pieces import MASKED
 from sparta.models.hardware import to_device
 from sparta.models.network import Network
-from sparta.training.dev_scores import scores_by_level
+from sparta.subtasks import SUBTASKS
+from sparta.training.dev_scores import scores_by_subtask
 from sparta.training.examples import UNKNOWN, Epochs, Example, tag_ids
 from sparta.training.losses import word_losses
 from sparta.training.processes import Processes
 from sparta.training.settings import FinetuneSettings
 
-# In the order in which they decide the best epoch.
-LEVELS = ("words", "documents", "sentences")
+LEVELS = tuple(subtask.head for subtask in SUBTASKS)
 
 
 class Labelling:
@@ -113,12 +113,12 @@ class Labelling:
     def evaluate(self) -> dict[str, float]:
         predicted, probabilities = self.predict_dev()
         self.last_predictions = predicted
-        scores = scores_by_level(self.dev, predicted)
+        scores = scores_by_subtask(list(zip(self.dev, predicted, strict=True)))
         main = next(iter(scores))
-        others = {f"dev_{level}_f1": scores[level]["f1"] for level in scores if level != main}
+        others = {f"dev_{task.head}_f1": scores[task]["f1"] for task in scores if task is not main}
         return {
             "dev_f1": scores[main]["f1"],
-            "dev_loss": self._dev_loss(main, probabilities),
+            "dev_loss": self._dev_loss(main.head, probabilities),
         } | others
 
     def _dev_loss(self, level: str, probabilities: list[Probabilities]) -> float:

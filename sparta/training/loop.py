@@ -10,18 +10,19 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sparta.allocator import release_freed_memory
 from sparta.errors import InputError
 from sparta.inputs.batches import share_out, within_budget
 from sparta.models.devices import backend_for
 from sparta.models.kernels.determinism import reproducible
 from sparta.models.memory import out_of_memory_explained, within_memory
-from sparta.progress import progress_bar, say
+from sparta.models.runs import Run
+from sparta.runtime.allocator import release_freed_memory
+from sparta.runtime.progress import progress_bar, say
 from sparta.training.metrics import MetricsLog
+from sparta.training.optimiser import Optimiser
 from sparta.training.processes import Processes
 from sparta.training.settings import Settings
 from sparta.training.state import Position, load_state, save_state
-from sparta.training.weights import Weights
 
 # Reading a loss makes the host wait for the GPU, so it is read once in this many steps.
 _GPU_STEPS_PER_READ = 20
@@ -65,33 +66,36 @@ class Trainer:
         self.backend = backend_for(processes.device, settings.precision)
         self._encoder = task.model.encoder
         self._encoder.piece_budget = settings.piece_budget or self.backend.piece_budget
-        kind = Weights
+        kind = Optimiser
         if processes.shards:
-            from sparta.training.sharding import ShardedWeights
+            from sparta.training.sharding import ShardedOptimiser
 
-            kind = ShardedWeights
+            kind = ShardedOptimiser
         with out_of_memory_explained():
-            self.weights = kind(task.model, settings, processes, self.backend)
+            self.optimiser = kind(task.model, settings, processes, self.backend)
         self.state_path = folder / "state.safetensors"
         self.position = Position()
         self.best_weights: dict[str, Tensor] = {}
+        self._earlier_log = b""
         if self.state_path.is_file():
-            self.position, self.best_weights = load_state(self.state_path, self.weights)
+            loaded = load_state(self.state_path, self.optimiser)
+            self.position, self.best_weights, self._earlier_log = loaded
             say(f"Continuing after step {self.position.step}.")
         self._log: MetricsLog | None = None
         self._unread: list[tuple[dict[str, Any], Tensor, Tensor]] = []
         self._losses: list[float] = []
         self._saved_at = time.monotonic()
 
-    def train(self, save_epoch: Callable[[int], None] | None = None) -> dict[str, Any]:
+    def train(self, run: Run, save_epoch: Callable[[int], None] | None = None) -> dict[str, Any]:
         """Returns the best epoch's scores. The model is left with that epoch's weights,
         unless `save_epoch` stores every epoch's."""
         settings, position = self.settings, self.position
         total = settings.epochs * len(self.task.steps(0))
         self._stops_early = settings.max_steps is not None and settings.max_steps < total
         self._total = min(total, settings.max_steps or total)
+        self._note_machine(run)
         if self.processes.is_first:
-            self._log = MetricsLog(self.folder, settings, position.log_bytes)
+            self._log = MetricsLog(self.folder, settings, self._earlier_log)
         self._bar = progress_bar("Training", "steps", self._total, position.step)
         try:
             with reproducible(self.processes.device), out_of_memory_explained():
@@ -105,16 +109,16 @@ class Trainer:
             if self._log:
                 self._log.close()
         if self.best_weights:
-            self.weights.load(self.best_weights)
-        weights = self.weights
-        for spent in (self.best_weights, weights.averages, weights.means, weights.squares):
-            spent.clear()  # Saving the model needs room for the whole embedding table.
+            self.optimiser.load(self.best_weights)
+        self.best_weights.clear()  # Saving the model needs room for the whole embedding table.
+        self.optimiser.release()
+        self._note_machine(run)
         release_freed_memory()
         return position.best | {"steps": position.step}
 
-    def machine(self) -> dict[str, Any]:
-        """For the run's record: what computed it."""
-        return self.backend.record() | {"piece_budget": self._encoder.piece_budget}
+    def _note_machine(self, run: Run) -> None:
+        run.record.machine = self.backend.record() | {"piece_budget": self._encoder.piece_budget}
+        self.processes.on_first(run.save)
 
     def _is_done(self) -> bool:
         return self.position.epoch >= self.settings.epochs or self._is_cut_short()
@@ -146,7 +150,7 @@ class Trainer:
         position.step_in_epoch += 1
         divisor = scale * (norm / settings.clip).clamp(min=1)
         # The average forgets at a rate that makes it span `average` of the steps so far.
-        self.weights.step(divisor, factor, 1 / max(1.0, settings.average * position.step))
+        self.optimiser.step(divisor, factor, 1 / max(1.0, settings.average * position.step))
         row = {"step": position.step, "epoch": position.epoch + 1}
         self._unread.append((row | {"learning_rate": factor * settings.learning_rate}, loss, norm))
 
@@ -159,11 +163,11 @@ class Trainer:
         while True:
             scale = scaling.factor if scaling else 1.0
             loss = self._accumulate_within_memory(step, scale)
-            norm = self.weights.gradient_norm() / scale
+            norm = self.optimiser.gradient_norm() / scale
             if scaling and norm.isfinite():
                 scaling.count_good_step()
             elif scaling and scaling.lower():
-                self.weights.forget_gradient()
+                self.optimiser.forget_gradient()
                 continue
             return loss, norm, scale
 
@@ -174,7 +178,7 @@ class Trainer:
             try:
                 return self.accumulate(step, scale)
             except RuntimeError:
-                self.weights.forget_gradient()
+                self.optimiser.forget_gradient()
                 raise
 
         if not self.processes.shards:
@@ -200,7 +204,7 @@ class Trainer:
         for batch, weight in batches:
             loss = task.loss(batch, count) * weight
             (loss * scale).backward()
-            self.weights.collect()
+            self.optimiser.collect()
             total += loss.detach()
         return total
 
@@ -235,16 +239,16 @@ class Trainer:
         position = self.position
         position.epoch, position.step_in_epoch = position.epoch + 1, 0
         self.task.model.eval()
-        with self.weights.averaged():
+        with self.optimiser.averaged():
             scores = self.task.evaluate()
             self._require_finite(scores["dev_loss"], position.step)
             row = {"step": position.step, "epoch": position.epoch} | scores
             if not position.best or _merit(row) > _merit(position.best):
                 position.best = row
                 if not save_epoch:
-                    self.best_weights = self.weights.copy(self.best_weights)
+                    self.best_weights = self.optimiser.copy(self.best_weights)
             if save_epoch:
-                with self.weights.in_float32():
+                with self.optimiser.in_float32():
                     self.processes.on_first(lambda: save_epoch(position.epoch))
         if self._log:
             self._log.add(row)
@@ -259,14 +263,14 @@ class Trainer:
         say(f"Epoch {position.epoch}/{self.settings.epochs}: {', '.join(parts)}")
 
     def _save_if_due(self, at_epoch_end: bool) -> None:
-        cost = 16 * self.weights.gradient.numel() / _DISK_BYTES_PER_SECOND
+        cost = 16 * self.optimiser.gradient.numel() / _DISK_BYTES_PER_SECOND
         wait = _WORK_PER_SAVE * cost
         due = time.monotonic() - self._saved_at > (
             wait if at_epoch_end else max(2 * wait, _LEAST_SECONDS_BETWEEN_SAVES)
         )
         if self.processes.gather(due)[0]:
-            self.position.log_bytes = self._log.size if self._log else 0
-            save_state(self.state_path, self.weights, self.best_weights, self.position)
+            log = bytes(self._log.content if self._log else b"")
+            save_state(self.state_path, self.optimiser, self.best_weights, self.position, log)
             self._saved_at = time.monotonic()
 
 

@@ -1,6 +1,5 @@
 """A run's log of losses and scores."""
 
-import json
 import os
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -9,7 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from sparta.errors import InputError
+from sparta.formats.json_lines import json_line
+from sparta.runtime.storage import writing
 from sparta.training.settings import Settings
+
+METRICS = "metrics.jsonl"
 
 
 def require_tracker(settings: Settings) -> None:
@@ -20,10 +23,11 @@ def require_tracker(settings: Settings) -> None:
 class MetricsLog:
     """`metrics.jsonl`, and one of accelerate's trackers if the settings ask for it."""
 
-    def __init__(self, folder: Path, settings: Settings, kept_bytes: int) -> None:
-        self._file = (folder / "metrics.jsonl").open("ab")
-        # Steps after the saved state are about to be taken again.
-        self.size = self._file.truncate(kept_bytes)
+    def __init__(self, folder: Path, settings: Settings, earlier: bytes) -> None:
+        """`earlier` is the log up to the saved state. The steps after it are taken again."""
+        self._path, self.content = folder / METRICS, bytearray(earlier)
+        with writing(self._path):
+            self._path.write_bytes(earlier)
         self._tracker: Any = None
         if settings.tracker:
             from accelerate import PartialState, tracking
@@ -44,12 +48,12 @@ class MetricsLog:
             )
 
     def add(self, row: Mapping[str, Any]) -> None:
-        self.size += self._file.write(json.dumps(row).encode() + b"\n")
-        self._file.flush()
+        self.content += (line := json_line(dict(row)))
+        with writing(self._path), self._path.open("ab") as file:
+            file.write(line)
         if self._tracker:
             self._tracker.log(dict(row), step=row["step"])
 
     def close(self) -> None:
-        self._file.close()
         if self._tracker:
             self._tracker.finish()

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from sparta.errors import InputError
 from sparta.models.devices import best_device
+from sparta.runtime.ranks import process_count
 
 Value = TypeVar("Value")
 
@@ -18,7 +19,7 @@ Value = TypeVar("Value")
 class Processes:
     def __init__(self) -> None:
         self.device, self.rank, self.count = best_device(), 0, 1
-        if int(os.environ.get("WORLD_SIZE", 1)) > 1:
+        if process_count() > 1:
             from accelerate import PartialState
 
             state = PartialState(cpu=self.device.type == "cpu")

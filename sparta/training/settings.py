@@ -1,61 +1,88 @@
-"""The settings of the training commands. docs/recipes.md explains each one. No torch here."""
+"""The settings of the training commands. No torch here.
+
+Each one's description is its `--help` and its row in docs/settings.md. The defaults are the SPARTA
+paper's, and recipes are written over them.
+"""
 
 import difflib
-import math
-from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from types import UnionType
-from typing import Any, Literal, Self, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args, get_origin
+
+import msgspec
+from msgspec import Meta
 
 from sparta.errors import InputError
 from sparta.languages import language_code
 
+Count = Annotated[int, Meta(gt=0, title="a whole number above 0")]
+Natural = Annotated[int, Meta(ge=0, title="a whole number, 0 or more")]
+Positive = Annotated[float, Meta(gt=0, lt=1e30, title="a number above 0")]
+NotNegative = Annotated[float, Meta(ge=0, lt=1e30, title="a number, 0 or more")]
+BelowOne = Annotated[float, Meta(ge=0, lt=1, title="a number from 0 to below 1")]
+Between = Annotated[float, Meta(gt=0, lt=1, title="a number between 0 and 1")]
+Share = Annotated[float, Meta(gt=0, le=1, title="a number above 0, at most 1")]
+Length = Annotated[int, Meta(ge=8, title="a whole number, at least 8")]
+Several = Annotated[int, Meta(ge=2, title="a whole number, at least 2")]
+
+
+def setting(default: Any, description: str) -> Any:
+    return field(default=default, metadata={"description": description})
+
 
 @dataclass(frozen=True)
 class Settings:
-    """What every training command takes. The defaults are the SPARTA paper's."""
+    """What every training command takes."""
 
-    model: str = "FacebookAI/xlm-roberta-large"
-    max_length: int | None = None
-    dropout: float | None = None
-
-    # Optimiser
-    epochs: int = 20
-    max_steps: int | None = None
-    batch_size: int = 20
-    learning_rate: float = 2e-5
-    rate_by_width: bool = False
-    layer_decay: float = 1.0
-    beta1: float = 0.9
-    beta2: float = 0.999
-    epsilon: float = 1e-8
-    weight_decay: float = 0.001
-    warmup: float = 0.1
-    schedule: Literal["linear", "constant"] = "linear"
-    clip: float = 1.0
-    average: float = 0.0
-    seed: int = 1
-
-    # Data
-    dev_share: float = 0.1
-    split_seed: int = 1
-
-    # Machine
-    precision: Literal["auto", "bf16", "fp16", "float32"] = "auto"
-    piece_budget: int | None = None
-    tracker: Literal["tensorboard", "wandb"] | None = None
+    model: str = setting(
+        "FacebookAI/xlm-roberta-large",
+        "The model to start from: a hub name, a folder, a run, `latest` or `latest-pretrain`.",
+    )
+    max_length: Length | None = setting(None, "Word pieces in a window. Default: up to 512.")
+    dropout: BelowOne | None = setting(None, "The dropout rate. Default: the encoder's own.")
+    epochs: Count = setting(20, "Passes over the training data.")
+    max_steps: Count | None = setting(None, "Stop after this many steps. The schedule spans them.")
+    batch_size: Count = setting(
+        20, "Examples in an optimiser step, on any number of devices: windows, or whole documents."
+    )
+    learning_rate: Positive = setting(2e-5, "AdamW's peak rate for the encoder's top layer.")
+    rate_by_width: bool = setting(
+        False, "Multiply the rate by (1024 / the encoder's width)², at most 16."
+    )
+    layer_decay: Share = setting(
+        1.0,
+        "Each layer learns at this share of the rate of the layer above. In an encoder with more "
+        "than 12 layers the steps are smaller, so that the lowest rate is the same as with 12.",
+    )
+    beta1: BelowOne = setting(0.9, "AdamW's decay of the first moment.")
+    beta2: BelowOne = setting(0.999, "AdamW's decay of the second moment.")
+    epsilon: Positive = setting(1e-8, "AdamW's epsilon.")
+    weight_decay: NotNegative = setting(0.001, "AdamW's decay. Biases and layer norms have none.")
+    warmup: BelowOne = setting(0.1, "The share of the steps in which the rate rises from 0.")
+    schedule: Literal["linear", "constant"] = setting("linear", "The rate after the warm-up.")
+    clip: Positive = setting(1.0, "The largest norm of the whole gradient.")
+    average: BelowOne = setting(
+        0.0, "Score and keep a running average of the weights over this share of the steps so far."
+    )
+    seed: Natural = setting(1, "Decides the orders, the dropout and the new weights.")
+    dev_share: Between = setting(0.1, "The share of the data that is held out if no dev is given.")
+    split_seed: Natural = setting(1, "Decides which data is held out, and the folds.")
+    precision: Literal["auto", "bf16", "fp16", "float32"] = setting(
+        "auto", "What the model computes in. auto is the fastest that the device has."
+    )
+    piece_budget: Count | None = setting(None, "Word pieces in one pass. Default: by the device.")
+    tracker: Literal["tensorboard", "wandb"] | None = setting(None, "Send the metrics there too.")
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
-            if not _fits(value, field.type):
-                raise InputError(f"{field.name} is {value!r}, but must be {_words(field.type)}.")
-        for names, wanted, holds in _RANGES:
-            for name in names.split():
-                value = getattr(self, name, None)
-                if value is not None and not holds(value):
-                    raise InputError(f"{name} is {value}, but must be {wanted}.")
+        for one in fields(self):
+            value = getattr(self, one.name)
+            try:
+                plain = str(value) if isinstance(value, Path) else value
+                object.__setattr__(self, one.name, msgspec.convert(plain, one.type))
+            except msgspec.ValidationError:
+                wanted = allowed_values(one.type)
+                raise InputError(f"{one.name} is {value!r}, but must be {wanted}.") from None
 
     def at_width(self, width: int) -> Self:
         """With the rate that an encoder of this width trains at."""
@@ -72,57 +99,62 @@ class Settings:
 
 @dataclass(frozen=True)
 class PretrainSettings(Settings):
-    mask_share: float = 0.15
+    mask_share: Between = setting(0.15, "The share of an article's pieces that are predicted.")
 
 
 @dataclass(frozen=True)
 class FinetuneSettings(Settings):
-    # Model
-    architecture: Literal["windows", "multitask"] = "windows"
-    context: Literal["document", "sentence"] = "document"
-    native_length: bool = False
-    decoding: Literal["path", "spans"] = "path"
-    gru_size: int = 512
-    gru_layers: int = 2
-    keep_heads: bool = True
-    head_learning_rate: float | None = None
-
-    # Losses
-    loss: Literal["cross-entropy", "dice"] = "cross-entropy"
-    dice_smooth: float = 0.5
-    dice_alpha: float = 0.0
-    sentence_loss: bool | None = None
-    document_loss: bool | None = None
-    coarse_weight: float = 1.0
-    prior_bias: bool = False
-    balance_classes: bool = True
-    document_threshold: float = 0.5
-    sentence_threshold: float = 0.5
-
-    # Data
-    subtasks: tuple[int, ...] = (4,)
-    languages: tuple[str, ...] = ()
-    extra_train: tuple[str, ...] = ()
-    folds: int | None = None
-    fold: int | None = None
-    reorder: int = 3
-    fresh_order: bool = False
-    mask_words: float = 0.0
-    span_share: float = 1.0
-    span_count: int | None = None
-    rest: Literal["drop", "coarse"] = "drop"
-    coarse_share: float = 1.0
-    negatives: float | None = None
-    negative_sentences: float | None = None
-    auxiliary_positives: bool = True
-    negatives_train: Literal["document", "sentences", "words"] = "document"
+    architecture: Literal["windows", "multitask"] = setting(
+        "windows", "Linear heads on windows, or the GRU model of the negative-documents paper."
+    )
+    context: Literal["document", "sentence"] = setting("document", "What a window holds.")
+    native_length: bool = setting(False, "Give a sentence encoder the length it was trained on.")
+    decoding: Literal["path", "spans"] = setting(
+        "path", "Keep the best valid tags, or each span that is more likely than not."
+    )
+    gru_size: Count = setting(512, "The hidden units of the multi-task model's GRUs.")
+    gru_layers: Count = setting(2, "The layers of the multi-task model's GRUs.")
+    keep_heads: bool = setting(True, "Keep the starting model's heads that have the same labels.")
+    head_learning_rate: Positive | None = setting(
+        None, "The rate of the tagger's head, or of all the multi-task model above its encoder."
+    )
+    loss: Literal["cross-entropy", "dice"] = setting("cross-entropy", "The loss on words.")
+    dice_smooth: Positive = setting(0.5, "The smoothing term of the dice loss.")
+    dice_alpha: NotNegative = setting(0.0, "How far the dice loss discounts easy words.")
+    sentence_loss: bool | None = setting(None, "Train a sentence head. Default: given its files.")
+    document_loss: bool | None = setting(None, "Train a document head. Default: given its files.")
+    coarse_weight: Positive = setting(1.0, "The weight of the sentence and document losses.")
+    prior_bias: bool = setting(False, "Start the tagger's bias at the tags' log frequencies.")
+    balance_classes: bool = setting(
+        True, "Weigh both classes alike. A classifier also repeats its rare class."
+    )
+    document_threshold: Between = setting(0.5, "The probability from which a document is positive.")
+    sentence_threshold: Between = setting(0.5, "The probability from which a sentence is positive.")
+    subtasks: tuple[int, ...] = setting((), "Whose official files to train on. Default: spans.")
+    languages: tuple[str, ...] = setting((), "Which official files to train on. Default: all.")
+    extra_train: tuple[str, ...] = setting((), "More training files, beside the official ones.")
+    folds: Several | None = setting(None, "Train this many runs, each with its own dev fold.")
+    fold: Count | None = setting(None, "Train only this one of the folds.")
+    reorder: Natural = setting(3, "Fixed copies of each document in new sentence orders.")
+    fresh_order: bool = setting(False, "Put each document's sentences in a new order every epoch.")
+    mask_words: BelowOne = setting(0.0, "The share of words that are hidden while their tags stay.")
+    span_share: Share = setting(1.0, "The share of the documents that keep their span labels.")
+    span_count: Count | None = setting(None, "The number of documents that keep their span labels.")
+    rest: Literal["drop", "coarse"] = setting(
+        "drop", "Drop the other documents, or keep their sentence and document labels."
+    )
+    coarse_share: Share = setting(1.0, "The largest share of the documents that are kept so.")
+    negatives: NotNegative | None = setting(None, "Negative documents for each positive one.")
+    negative_sentences: NotNegative | None = setting(None, "The same for sentences.")
+    auxiliary_positives: bool = setting(True, "Train on positive rows too, beside the spans.")
+    negatives_train: Literal["document", "sentences", "words"] = setting(
+        "document", "A negative row teaches its own label, its sentences' too, or its words' too."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         object.__setattr__(self, "languages", tuple(map(language_code, self.languages)))
-        if not self.subtasks or not set(self.subtasks) <= {1, 2, 4}:
-            raise InputError(f"subtasks is {list(self.subtasks)}, but must be some of 1, 2 and 4.")
-        if self.fold is not None and not 1 <= self.fold <= (self.folds or 0):
+        if self.fold is not None and self.fold > (self.folds or 0):
             raise InputError(f"fold is {self.fold}, but must be from 1 to folds ({self.folds}).")
         if self.span_count is not None and self.span_share != 1:
             raise InputError("Give span_share or span_count, not both.")
@@ -136,77 +168,30 @@ class FinetuneSettings(Settings):
 
 Kind = TypeVar("Kind", bound=Settings)
 
-_RANGES: tuple[tuple[str, str, Any], ...] = (
-    (
-        "epochs max_steps batch_size gru_size gru_layers span_count piece_budget learning_rate "
-        "head_learning_rate epsilon dice_smooth coarse_weight clip",
-        "above 0",
-        lambda value: value > 0,
-    ),
-    (
-        "reorder seed split_seed weight_decay dice_alpha negatives negative_sentences",
-        "0 or more",
-        lambda value: value >= 0,
-    ),
-    (
-        "dropout beta1 beta2 warmup average mask_words",
-        "from 0 to below 1",
-        lambda value: 0 <= value < 1,
-    ),
-    (
-        "dev_share mask_share document_threshold sentence_threshold",
-        "between 0 and 1",
-        lambda value: 0 < value < 1,
-    ),
-    ("span_share coarse_share layer_decay", "above 0, at most 1", lambda value: 0 < value <= 1),
-    ("max_length", "at least 8", lambda value: value >= 8),
-    ("folds", "at least 2", lambda value: value >= 2),
-)
 
-
-def _fits(value: Any, kind: Any) -> bool:
-    origin, options = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
-        return any(_fits(value, option) for option in options)
+def allowed_values(kind: Any) -> str:
+    origin, parts = get_origin(kind), get_args(kind)
     if origin is Literal:
-        return value in options
-    if origin is tuple:
-        return type(value) is tuple and all(_fits(item, options[0]) for item in value)
-    if kind is float:
-        return type(value) in (int, float) and math.isfinite(value)
-    return type(value) is kind
-
-
-def _words(kind: Any) -> str:
-    origin, options = get_origin(kind), get_args(kind)
-    if origin in (Union, UnionType):
-        return _words(options[0])
-    if origin is Literal:
-        return " or ".join(options)
-    if origin is tuple:
-        return f"a list, each item {_words(options[0])}"
-    return {int: "a whole number", float: "a number", bool: "true or false", str: "text"}[kind]
-
-
-def settings_type(command: str) -> type[Settings]:
-    return PretrainSettings if command == "pretrain" else FinetuneSettings
+        return " or ".join(parts)
+    if origin is Annotated:
+        return parts[1].title
+    if parts:  # A tuple, or something that may be None.
+        return "a list, each item " * (origin is tuple) + allowed_values(parts[0])
+    return {int: "a whole number", bool: "true or false", str: "text"}[kind]
 
 
 def names_of(kind: type[Settings]) -> list[str]:
-    return [field.name for field in fields(kind)]
+    return [one.name for one in fields(kind)]
 
 
 def settings_from(kind: type[Kind], values: Mapping[str, Any]) -> Kind:
     require_known(kind, values)
-    plain: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in values.items()}
-    if isinstance(plain.get("model"), Path):
-        plain["model"] = str(plain["model"])
-    return kind(**plain)
+    return kind(**values)
 
 
-def require_known(kind: type[Settings], values: Mapping[str, Any]) -> None:
+def require_known(kind: type[Settings], names: Iterable[str]) -> None:
     known = names_of(kind)
-    for name in (name for name in values if name not in known):
+    for name in (name for name in names if name not in known):
         for other, command in ((FinetuneSettings, "finetune"), (PretrainSettings, "pretrain")):
             if name in names_of(other):
                 raise InputError(

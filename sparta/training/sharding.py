@@ -13,10 +13,10 @@ from torch.distributed.tensor import DTensor
 
 from sparta.errors import InputError
 from sparta.models.kernels.backend import Backend
-from sparta.training.weights import Weights, squared_norm
+from sparta.training.optimiser import Optimiser, squared_norm
 
 
-class ShardedWeights(Weights):
+class ShardedOptimiser(Optimiser):
     """The embeddings are tied to the masked-LM head, so both stay whole in every process.
 
     The gradient buffer holds the whole parameters first, and then this process's slices.

@@ -9,13 +9,12 @@ from random import Random
 from sparta.document import Document
 from sparta.errors import InputError
 from sparta.formats.overlap import HeldOut
-from sparta.formats.reading import read, subtask_of
+from sparta.formats.reading import read
 from sparta.models.description import Description
+from sparta.subtasks import DOCUMENTS, SENTENCES, SPANS, SUBTASKS, Subtask, subtask_of
+from sparta.training.files import RunFiles
 from sparta.training.settings import FinetuneSettings
-from sparta.training.sources import Sources
 from sparta.training.splits import class_of, dev_indices
-
-_UNITS = {4: "span-labelled documents", 1: "documents", 2: "sentences"}
 
 
 @dataclass(frozen=True)
@@ -31,25 +30,26 @@ class NoDevSet(InputError):
     """Nothing is left to score the epochs on."""
 
 
-def gather_supervision(sources: Sources, settings: FinetuneSettings, encoding: str) -> Supervision:
-    train, dev = _read_by_subtask(sources.train, encoding), _read_by_subtask(sources.dev, encoding)
+def gather_supervision(files: RunFiles, settings: FinetuneSettings) -> Supervision:
+    encoding = files.encoding
+    train, dev = _read_by_subtask(files.train, encoding), _read_by_subtask(files.dev, encoding)
     main, heads = heads_for(settings, {subtask for subtask in train if train[subtask]})
-    labels = sorted({span.label for document in train[4] for span in document.spans})
-    if main == 4 and not labels:
+    labels = sorted({span.label for document in train[SPANS] for span in document.spans})
+    if main is SPANS and not labels:
         raise InputError("The training files have no spans: every tag is O.")
-    gated = main == 4 and heads[1] and settings.architecture == "windows"
+    gated = main is SPANS and heads[DOCUMENTS] and settings.architecture == "windows"
     left_out: Counter[str] = Counter()
 
-    def drop(subtask: int, cause: str, applies: Callable[[Document], object]) -> None:
+    def drop(subtask: Subtask, cause: str, applies: Callable[[Document], object]) -> None:
         kept = [document for document in train[subtask] if not applies(document)]
-        left_out[f"{_UNITS[subtask]} {cause}"] += len(train[subtask]) - len(kept)
+        left_out[f"{subtask.unit} {cause}"] += len(train[subtask]) - len(kept)
         train[subtask] = kept
 
     for subtask in train:
         drop(subtask, "with no text", lambda document: not document.sentences)
         if not heads[subtask]:
             drop(subtask, "whose loss is switched off", lambda _: True)
-    if not sources.dev:
+    if not files.dev:
         # The multi-task paper scores only spans, so all of its auxiliary data trains.
         for subtask in (main,) if settings.architecture == "multitask" else train:
             held = dev_indices(train[subtask], settings)
@@ -57,47 +57,49 @@ def gather_supervision(sources: Sources, settings: FinetuneSettings, encoding: s
             train[subtask] = [d for i, d in enumerate(train[subtask]) if i not in held]
     if not any(document.sentences for document in dev[main]):
         raise NoDevSet(
-            f"There are no {_UNITS[main]} to score the epochs on. "
-            f"Give a subtask {main} file with --dev, or more training data to hold some out."
+            f"There are no {main.unit} to score the epochs on. "
+            f"Give a {main} file with --dev, or more training data to hold some out."
         )
 
     # Only the main dev set chooses the epoch, so only it may cost the main training set anything.
     drop(main, "that repeat dev text", HeldOut(dev[main]).holds)
-    auxiliary = [subtask for subtask in (1, 2) if subtask != main and train[subtask]]
+    auxiliary = [subtask for subtask in SUBTASKS if subtask is not main and train[subtask]]
     if auxiliary:
-        tests = [document for path in sources.test for document in read(path, encoding)]
-        held_out = HeldOut([*tests, *dev[4], *dev[1], *dev[2]])
+        tests = [document for path in files.test for document in read(path, encoding)]
+        held_out = HeldOut([*tests, *dev[SPANS], *dev[DOCUMENTS], *dev[SENTENCES]])
         trained = HeldOut(train[main])
         for subtask in auxiliary:
             drop(subtask, "that share text with dev or test files", held_out.shares_text)
-            if not sources.dev:
+            if not files.dev:
                 unseen = [d for d in dev[subtask] if not trained.shares_text(d)]
-                left_out[f"dev {_UNITS[subtask]} seen in training"] += len(dev[subtask]) - len(
-                    unseen
-                )
+                left_out[f"dev {subtask.unit} seen in training"] += len(dev[subtask]) - len(unseen)
                 dev[subtask] = unseen
-    if main == 4 and auxiliary:
-        with_spans, without = (_sentences(train[4], positive) for positive in (True, False))
+    if main is SPANS and auxiliary:
+        with_spans, without = (_sentences(train[SPANS], positive) for positive in (True, False))
         disputed = "whose label the span labels contradict"
         for subtask in auxiliary:
             drop(subtask, disputed, lambda d: class_of(d) == 0 and with_spans.shares_text(d))
-        drop(2, disputed, lambda d: class_of(d) == 1 and without.holds(d))
+        drop(SENTENCES, disputed, lambda d: class_of(d) == 1 and without.holds(d))
         for subtask in auxiliary if not settings.auxiliary_positives else ():
             drop(subtask, "that are positive (auxiliary_positives is off)", class_of)
     if not train[main]:
         raise InputError(
-            f"No {_UNITS[main]} are left to train on: all of them are in the dev set too. "
+            f"No {main.unit} are left to train on: all of them are in the dev set too. "
             "Give --dev a file of other documents."
         )
 
-    spans, coarse = _thin_spans(list(map(with_coarse_labels, train[4])), settings, heads)
+    spans, coarse = _thin_spans(list(map(with_coarse_labels, train[SPANS])), settings, heads)
     left_out["span-labelled documents beyond the chosen share"] += (
-        len(train[4]) - len(spans) - len(coarse)
+        len(train[SPANS]) - len(spans) - len(coarse)
     )
     own = spans + coarse
     for subtask, ratio, positives in (
-        (1, settings.negatives, sum(d.label == 1 for d in own)),
-        (2, settings.negative_sentences, sum(s.label == 1 for d in own for s in d.sentences)),
+        (DOCUMENTS, settings.negatives, sum(d.label == 1 for d in own)),
+        (
+            SENTENCES,
+            settings.negative_sentences,
+            sum(s.label == 1 for d in own for s in d.sentences),
+        ),
     ):
         if ratio is not None:
             wanted = round(ratio * (positives + sum(class_of(d) == 1 for d in train[subtask])))
@@ -107,20 +109,24 @@ def gather_supervision(sources: Sources, settings: FinetuneSettings, encoding: s
             drop(subtask, "beyond the chosen ratio of negatives", lambda d, s=surplus: id(d) in s)  # type: ignore[misc]
 
     # A classifier that answers on its own needs both classes. An auxiliary loss does not.
-    if main != 4 or gated:
-        _require_both_classes([d.label for d in own + train[1]], 1, heads[1])
-        rows = own + train[2] + [_extend_negative(d, settings) for d in train[1]]
-        _require_both_classes([s.label for d in rows for s in d.sentences], 2, heads[2])
+    if main is not SPANS or gated:
+        _require_both_classes(
+            [d.label for d in own + train[DOCUMENTS]], DOCUMENTS, heads[DOCUMENTS]
+        )
+        rows = own + train[SENTENCES] + [_extend_negative(d, settings) for d in train[DOCUMENTS]]
+        _require_both_classes(
+            [s.label for d in rows for s in d.sentences], SENTENCES, heads[SENTENCES]
+        )
     used = {
         "span-labelled documents": len(spans),
-        "coarse-only documents": len(coarse) + sum(d.label == 1 for d in train[1]),
-        "negative documents": sum(d.label == 0 for d in train[1]),
-        "labelled sentences": len(train[2]),
+        "coarse-only documents": len(coarse) + sum(d.label == 1 for d in train[DOCUMENTS]),
+        "negative documents": sum(d.label == 0 for d in train[DOCUMENTS]),
+        "labelled sentences": len(train[SENTENCES]),
     }
     description = Description(
         tags=("O", *(f"{edge}-{label}" for label in labels for edge in "BI")) if labels else (),
-        sentences=heads[2],
-        documents=heads[1],
+        sentences=heads[SENTENCES],
+        documents=heads[DOCUMENTS],
         architecture=settings.architecture,
         single_sentences=settings.context == "sentence" or settings.architecture == "multitask",
         gru_size=settings.gru_size,
@@ -129,11 +135,14 @@ def gather_supervision(sources: Sources, settings: FinetuneSettings, encoding: s
         document_threshold=settings.document_threshold,
         sentence_threshold=settings.sentence_threshold,
         split_odds=_split_odds(spans, labels) if labels and settings.decoding == "spans" else None,
-        trained_on_sample=sources.is_sample,
+        trained_on_sample=files.is_sample,
     )
     return Supervision(
-        own + [_extend_negative(document, settings) for document in train[1] + train[2]],
-        [*map(with_coarse_labels, dev[4]), *dev[1], *dev[2]],
+        own
+        + [
+            _extend_negative(document, settings) for document in train[DOCUMENTS] + train[SENTENCES]
+        ],
+        [*map(with_coarse_labels, dev[SPANS]), *dev[DOCUMENTS], *dev[SENTENCES]],
         description,
         dict(+Counter(used)),
         dict(+left_out),
@@ -152,8 +161,8 @@ def _split_odds(documents: list[Document], labels: list[str]) -> dict[str, float
     return {label: min(1.0, apart[label] / together[label]) for label in labels}
 
 
-def _read_by_subtask(paths: list[Path], encoding: str) -> dict[int, list[Document]]:
-    documents: dict[int, list[Document]] = {4: [], 1: [], 2: []}
+def _read_by_subtask(paths: list[Path], encoding: str) -> dict[Subtask, list[Document]]:
+    documents: dict[Subtask, list[Document]] = {subtask: [] for subtask in SUBTASKS}
     for path in paths:
         subtask, found = subtask_of(path, encoding), read(path, encoding)
         for document in found:
@@ -164,13 +173,15 @@ def _read_by_subtask(paths: list[Path], encoding: str) -> dict[int, list[Documen
     return documents
 
 
-def heads_for(settings: FinetuneSettings, subtasks: set[int]) -> tuple[int, dict[int, bool]]:
+def heads_for(
+    settings: FinetuneSettings, subtasks: set[Subtask]
+) -> tuple[Subtask, dict[Subtask, bool]]:
     """Given files of these subtasks: the one that chooses the epoch, and which get a head."""
-    main = next(subtask for subtask in (4, 1, 2) if subtask in subtasks)
-    switches = {1: settings.document_loss, 2: settings.sentence_loss, 4: None}
+    main = next(subtask for subtask in SUBTASKS if subtask in subtasks)
+    switches = {DOCUMENTS: settings.document_loss, SENTENCES: settings.sentence_loss}
     return main, {
-        subtask: subtask == main or (subtask in subtasks if switch is None else switch)
-        for subtask, switch in switches.items()
+        subtask: subtask is main or (subtask in subtasks if on is None else on)
+        for subtask, on in (dict.fromkeys(SUBTASKS) | switches).items()
     }
 
 
@@ -193,7 +204,7 @@ def with_coarse_labels(document: Document) -> Document:
 
 
 def _thin_spans(
-    documents: list[Document], settings: FinetuneSettings, heads: dict[int, bool]
+    documents: list[Document], settings: FinetuneSettings, heads: dict[Subtask, bool]
 ) -> tuple[list[Document], list[Document]]:
     """The documents that keep their span labels, and those demoted to coarse labels."""
     count = settings.span_count or max(1, round(settings.span_share * len(documents)))
@@ -206,7 +217,7 @@ def _thin_spans(
     order = Random(f"{settings.seed} spans").sample(documents, len(documents))
     if settings.rest == "drop":
         return order[:count], []
-    if not (heads[1] or heads[2]):
+    if not (heads[DOCUMENTS] or heads[SENTENCES]):
         raise InputError('rest = "coarse" needs sentence_loss or document_loss to learn from them.')
     rest = order[max(count, len(order) - round(settings.coarse_share * len(order))) :]
     return order[:count], [
@@ -227,11 +238,11 @@ def _extend_negative(document: Document, settings: FinetuneSettings) -> Document
     return replace(document, sentences=sentences)
 
 
-def _require_both_classes(labels: list[int | None], subtask: int, has_head: bool) -> None:
+def _require_both_classes(labels: list[int | None], subtask: Subtask, has_head: bool) -> None:
     classes = set(labels) - {None}
     if has_head and len(classes) < 2:
         seen = "positive" if 1 in classes else "negative"
         raise InputError(
-            f"All training {_UNITS[subtask]} are {seen}: a classifier cannot learn from only one "
-            f"class. Add a subtask {subtask} file that has both labels, 0 and 1."
+            f"All training {subtask.unit} are {seen}: a classifier cannot learn from only one "
+            f"class. Add a {subtask} file that has both labels, 0 and 1."
         )

@@ -29,7 +29,7 @@ class Aligner:
     def __init__(self, model: str | Path = MBERT) -> None:
         from sparta.models.checkpoint import open_checkpoint
         from sparta.models.devices import backend_for, best_device
-        from sparta.models.encoder import load_encoder
+        from sparta.models.network import load_encoder
 
         checkpoint = open_checkpoint(model)
         self._tokenizer = checkpoint.tokenizer

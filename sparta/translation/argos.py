@@ -13,8 +13,10 @@ from typing import Any
 
 from sparta.errors import InputError
 from sparta.languages import NAMES, iso_code
-from sparta.progress import say
-from sparta.translation.translators import Translator, output_limit, stamp_of
+from sparta.runtime.progress import say
+from sparta.runtime.ranks import local_rank
+from sparta.runtime.stamps import stamp
+from sparta.translation.translators import Translator, output_limit
 
 try:
     import ctranslate2
@@ -34,8 +36,8 @@ class ArgosTranslator(Translator):
     # The packages are trained on single sentences and lose clauses from much longer input.
     max_pieces = 150
 
-    def __init__(self, package: Any, stamp: str) -> None:
-        self.identity = f"argos en-{package.to_code} {package.package_version} {stamp} as stored"
+    def __init__(self, package: Any, version: str) -> None:
+        self.identity = f"argos en-{package.to_code} {package.package_version} {version}"
         self._tokenizer = package.tokenizer
         self._tokenizer.encode("")  # It opens its file on first use, and the file may not last.
         self._prefix = [package.target_prefix] if package.target_prefix else []
@@ -74,7 +76,7 @@ def _load(folder: str, trial: list[str]) -> Any:
     on_cpu = os.environ.get("ARGOS_DEVICE_TYPE") == "cpu"
     if gpus := 0 if on_cpu else ctranslate2.get_cuda_device_count():
         try:
-            index = int(os.environ.get("LOCAL_RANK", 0)) % gpus
+            index = local_rank() % gpus
             model = ctranslate2.Translator(folder, device="cuda", device_index=index)
             # CUDA 12's libraries are loaded on first use, and PyPI's torch brings those of 13.
             model.translate_batch([trial], max_decoding_length=2)
@@ -93,7 +95,9 @@ def _open_installed(lang: str) -> ArgosTranslator:
     installed = {p.to_code: p for p in packages.get_installed_packages() if p.from_code == "en"}
     for code in _codes_of(lang):
         if code in installed:
-            return ArgosTranslator(installed[code], stamp_of(installed[code].package_path))
+            return ArgosTranslator(
+                installed[code], stamp(installed[code].package_path, sampled=True)
+            )
     raise InputError(
         f"No Argos package from English to {NAMES[lang].title()} is installed. Give the path of "
         f"an .argosmodel file, or run: argospm update && argospm install "
@@ -114,7 +118,7 @@ def _open_file(path: Path, lang: str) -> ArgosTranslator:
             package = packages.Package(metadata.parent)
             if not hasattr(package, "tokenizer"):
                 raise ValueError("it has neither sentencepiece.model nor bpe.model")
-            translator = ArgosTranslator(package, stamp_of(path))
+            translator = ArgosTranslator(package, stamp(path, sampled=True))
         except (zipfile.BadZipFile, ValueError, RuntimeError, ImportError) as problem:
             raise InputError(
                 f"Cannot use {path} as an Argos package: {problem}. Download it again, or "

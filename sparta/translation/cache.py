@@ -6,7 +6,8 @@ from contextlib import closing
 from pathlib import Path
 
 from sparta.errors import InputError
-from sparta.progress import progress_bar, say
+from sparta.runtime.progress import progress_bar, say
+from sparta.runtime.records import newer_format
 from sparta.translation.translators import Translator
 
 VERSION = 1
@@ -28,10 +29,7 @@ def translate_cached(translator: Translator, sentences: Sequence[str], cache: Pa
 def _prepare(database: sqlite3.Connection, cache: Path) -> None:
     (version,) = database.execute("PRAGMA user_version").fetchone()
     if version > VERSION:
-        raise InputError(
-            f"{cache} has format version {version}, and this sparta reads up to {VERSION}. "
-            "Upgrade sparta, or name another cache with --cache."
-        )
+        raise newer_format(cache, version)
     database.execute(
         "CREATE TABLE IF NOT EXISTS translations "
         "(translator TEXT, source TEXT, target TEXT, PRIMARY KEY (translator, source))"

@@ -1,31 +1,31 @@
 """Translate a labelled file and carry its spans over (section 5.4 of the SPARTA paper)."""
 
-import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from sparta.document import Document, Sentence
-from sparta.errors import InputError
+from sparta.errors import InputError, Interrupted
 from sparta.formats.case import write_case
-from sparta.formats.layout import language_of
 from sparta.formats.lines import at, quoted
+from sparta.formats.origins import origins_path, write_origins
 from sparta.formats.overlap import fingerprint
 from sparta.formats.reading import read
-from sparta.formats.sources import sources_path, write_sources
 from sparta.formats.splitting import join_words
-from sparta.languages import NAMES
-from sparta.progress import progress_bar, say
-from sparta.storage import write_text
+from sparta.languages import NAMES, language_of
+from sparta.runtime.progress import progress_bar, say
+from sparta.runtime.storage import atomic_path
 from sparta.translation.alignment import MBERT, Aligner, Alignment
 from sparta.translation.cache import translate_cached
 from sparta.translation.faults import Fault, is_badly_aligned, start_of_unrelated_run
+from sparta.translation.loading import load_translator
 from sparta.translation.rules import RULES, Rule
 from sparta.translation.supplied import ADVICE, Translated, read_translation
-from sparta.translation.translators import MBART, is_runaway, load_translator, target_language
+from sparta.translation.translators import MBART, is_runaway, target_language
 
 MAX_CHARACTERS = 20_000
 """In one sentence. Alignment compares every piece with every other."""
@@ -65,45 +65,47 @@ def project(
         raise InputError("Give --translation (a file) or --translator (a model), not both.")
     if supplied and cache:
         raise InputError("--cache would have no effect with --translation: nothing is translated.")
-    _check_out(out, [path, supplied] if supplied else [path], overwrite)
-    _check_names({path: "en"} | dict.fromkeys([out, supplied or out], lang))
-    documents = _read_source(path, encoding)
-    sources = [sentence for document in documents for sentence in document.sentences]
-
-    if supplied:
-        translations = read_translation(supplied, documents, lang, encoding)
-        for translated in translations:
-            _check_length(translated.words, f"{supplied}, line {translated.line}")
-    word_aligner = Aligner(aligner)  # Before translating, so that a wrong name fails at once.
-    if not supplied:
-        texts = translate_cached(
-            load_translator(translator or MBART, lang),
-            [join_words(sentence.words) for sentence in sources],
-            Path(cache) if cache else out.with_name(CACHE_NAME),
-        )
-        translations = [Translated.from_text(text, lang) for text in texts]
-
-    copies = sum(s.words == t.words for s, t in zip(sources, translations, strict=True))
-    if copies > len(sources) / 2:
-        say(f"Warning: {copies:,} of {len(sources):,} translations are copies of the English.")
-    projected = list(_project_all(sources, translations, word_aligner, RULES[rule], lang))
-    if supplied:
-        _check_pairing(supplied, sources, translations, projected)
-    kept = list(_regroup(documents, projected, keep_all, lang))
-    faults = Counter(one.fault for one in projected)
-    counts = {fault.value: faults[fault] for fault in Fault}
-    if not kept:
-        causes = ", ".join(f"{n} {cause.replace('_', ' ')}" for cause, n in counts.items() if n)
-        raise InputError(
-            f"No sentence is fit to keep ({causes}), so {out} was not written. Check the "
-            "translation, or add --keep-all to see what it gives."
-        )
     settings = {"lang": lang, "rule": rule, "keep_all": keep_all, "aligner": str(aligner)}
     settings |= {"source": str(path), "translator": str(supplied or translator or MBART)}
-    _write(out, kept, settings)
+    with _claimed_out(out, [path, supplied] if supplied else [path], overwrite) as draft:
+        _check_names({path: "en"} | dict.fromkeys([out, supplied or out], lang))
+        documents = _read_source(path, encoding)
+        sources = [sentence for document in documents for sentence in document.sentences]
+
+        if supplied:
+            translations = read_translation(supplied, documents, encoding)
+            for translated in translations:
+                _check_length(translated.words, f"{supplied}, line {translated.line}")
+        word_aligner = Aligner(aligner)  # Before translating, so that a wrong name fails at once.
+        if not supplied:
+            texts = translate_cached(
+                load_translator(translator or MBART, lang),
+                [join_words(sentence.words) for sentence in sources],
+                Path(cache) if cache else out.with_name(CACHE_NAME),
+            )
+            translations = [Translated.from_text(text) for text in texts]
+
+        copies = sum(s.words == t.words for s, t in zip(sources, translations, strict=True))
+        if copies > len(sources) / 2:
+            say(f"Warning: {copies:,} of {len(sources):,} translations are copies of the English.")
+        projected = list(_project_all(sources, translations, word_aligner, RULES[rule], lang))
+        if supplied:
+            _check_pairing(supplied, sources, translations, projected)
+        kept = list(_regroup(documents, projected, keep_all, lang))
+        faults = Counter(one.fault for one in projected)
+        counts = {fault.value: faults[fault] for fault in Fault}
+        if not kept:
+            causes = ", ".join(f"{n} {cause.replace('_', ' ')}" for cause, n in counts.items() if n)
+            raise InputError(
+                f"No sentence is fit to keep ({causes}), so {out} was not written. Check the "
+                "translation, or add --keep-all to see what it gives."
+            )
+        # The origins appear first: without them, `finetune` could train on translated dev text.
+        write_case(draft, kept)
+        write_origins(out, kept, **settings)
     return {
         "out": str(out),
-        "sources": str(sources_path(out)),
+        "sources": str(origins_path(out)),
         **settings,
         "read": _size(documents),
         "written": _size(kept),
@@ -118,21 +120,27 @@ def export_sentences(
     path: str | Path, out: str | Path, overwrite: bool = False, encoding: str = "utf-8"
 ) -> dict[str, Any]:
     """Write the file's sentences as natural text, one a line, to be translated elsewhere."""
-    _check_out(Path(out), [Path(path)], overwrite)
-    documents = _read_source(Path(path), encoding)
-    texts = [join_words(s.words) for document in documents for s in document.sentences]
-    # Other tools would take U+2028 or U+0085 inside a word for the end of a line.
-    write_text(Path(out), "".join(" ".join(text.split()) + "\n" for text in texts))
+    with _claimed_out(Path(out), [Path(path)], overwrite) as draft:
+        documents = _read_source(Path(path), encoding)
+        texts = [join_words(s.words) for document in documents for s in document.sentences]
+        # Other tools would take U+2028 or U+0085 inside a word for the end of a line.
+        draft.write_bytes("".join(" ".join(text.split()) + "\n" for text in texts).encode())
     return {"out": str(out), "sentences": len(texts)}
 
 
-def _check_out(out: Path, inputs: list[Path], overwrite: bool) -> None:
+@contextmanager
+def _claimed_out(out: Path, inputs: list[Path], overwrite: bool) -> Iterator[Path]:
     if out.is_dir():
         raise InputError(f"{out} is a folder. Give --out the name of a file.")
-    if out.exists() and any(given.exists() and out.samefile(given) for given in inputs):
-        raise InputError(f"{out} is one of the inputs. Give --out another name.")
-    if out.exists() and not overwrite:
-        raise InputError(f"{out} exists. Give --out another name, or add --overwrite.")
+    with atomic_path(out) as draft:
+        if out.exists() and any(given.exists() and out.samefile(given) for given in inputs):
+            raise InputError(f"{out} is one of the inputs. Give --out another name.")
+        if out.exists() and not overwrite:
+            raise InputError(f"{out} exists. Give --out another name, or add --overwrite.")
+        try:
+            yield draft
+        except KeyboardInterrupt:
+            raise Interrupted from None
 
 
 def _check_names(languages: dict[Path, str]) -> None:
@@ -220,17 +228,6 @@ def _regroup(
         )
         if sentences:
             yield Document(sentences, lang=lang, origin=document.origin or fingerprint(document))
-
-
-def _write(out: Path, documents: list[Document], settings: dict[str, Any]) -> None:
-    """The sources appear first: without them, `finetune` could train on translated dev text."""
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=f".{out.name}.") as folder:
-        draft = Path(folder, out.name)
-        write_case(draft, documents)
-        origins = [str(document.origin) for document in documents]
-        write_sources(draft, origins, **settings).replace(sources_path(out))
-        draft.replace(out)
 
 
 def _size(documents: list[Document]) -> dict[str, int]:

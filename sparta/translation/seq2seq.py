@@ -14,7 +14,8 @@ from sparta.errors import InputError
 from sparta.languages import NAMES, iso_code
 from sparta.models.devices import best_device
 from sparta.models.hub import download, weight_files
-from sparta.translation.translators import Translator, input_limit, output_limit, stamp_of
+from sparta.runtime.stamps import stamp
+from sparta.translation.translators import Translator, input_limit, output_limit
 
 # What mBART-50, NLLB and M2M-100 call each language. The target's must open the output.
 _LANGUAGE_TOKENS = {
@@ -46,7 +47,7 @@ class Seq2SeqTranslator(Translator):
         self.max_pieces = input_limit(self._max_output - _CONTROL_PIECES)
         # The checkpoint's own cap (200 pieces for mBART-50) would cut long sentences short.
         model.generation_config.max_length = None
-        version = stamp_of(Path(name)) if Path(name).is_dir() else name
+        version = stamp(Path(name), sampled=True) if Path(name).is_dir() else name
         self.identity = f"transformers en-{lang} {version}"
 
     def _aim_at(self, name: str, lang: str) -> None:

@@ -21,19 +21,17 @@ class Translated:
     """Where a supplied file has it."""
 
     @classmethod
-    def from_text(cls, text: str, lang: str, line: int | None = None) -> "Translated":
+    def from_text(cls, text: str, line: int | None = None) -> "Translated":
         # The format has no way to write its own marker as a word.
-        return cls(split_words(text.replace(START, START.lower()), lang).words, line)
+        return cls(split_words(text.replace(START, START.lower())).words, line)
 
 
-def read_translation(
-    path: Path, documents: Sequence[Document], lang: str, encoding: str
-) -> list[Translated]:
+def read_translation(path: Path, documents: Sequence[Document], encoding: str) -> list[Translated]:
     """One translation for each sentence of `documents`. Tags in the file are ignored."""
     lines = list(numbered_lines(path, encoding))
     if any(text.split()[:1] == [START] for _, text in lines):
         return _from_blocks(path, list(read_blocks(path, encoding)), documents)
-    return _from_lines(path, lines, documents, lang)
+    return _from_lines(path, lines, documents)
 
 
 def _from_blocks(
@@ -74,10 +72,10 @@ def _sentences(block: Block, wanted: int | None = None) -> list[Translated]:
 
 
 def _from_lines(
-    path: Path, lines: list[tuple[int, str]], documents: Sequence[Document], lang: str
+    path: Path, lines: list[tuple[int, str]], documents: Sequence[Document]
 ) -> list[Translated]:
     wanted = sum(len(document.sentences) for document in documents)
-    every = [Translated.from_text(text, lang, number) for number, text in lines]
+    every = [Translated.from_text(text, number) for number, text in lines]
     filled = [sentence for sentence in every if sentence.words]
     # Blank lines are either layout or empty translations, and the count tells which.
     if len(filled) == wanted:

@@ -1,9 +1,7 @@
 """Translators from English: one interface over Argos packages and transformers models."""
 
-import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from pathlib import Path
 
 from sparta.errors import InputError
 from sparta.languages import language_code
@@ -43,19 +41,6 @@ class Translator(ABC):
         """Translate texts of at most `max_pieces` pieces, in batches, keeping their order."""
 
 
-def load_translator(name: str | Path, lang: str) -> Translator:
-    """`name` is "argos" (the installed package), an .argosmodel file, or a transformers model."""
-    lang = target_language(lang)
-    if str(name).lower() == "argos" or str(name).lower().endswith(".argosmodel"):
-        from sparta.translation.argos import open_argos
-
-        return open_argos(None if str(name).lower() == "argos" else Path(name), lang)
-
-    from sparta.translation.seq2seq import Seq2SeqTranslator
-
-    return Seq2SeqTranslator(str(name), lang)
-
-
 def target_language(typed: str) -> str:
     lang = language_code(typed)
     if lang == "en":
@@ -76,13 +61,6 @@ def input_limit(max_output: int) -> int:
 def is_runaway(source: str, translation: str) -> bool:
     """Whether a translation is so long that the model must have looped or invented text."""
     return len(translation) > 2 * len(source) + 20
-
-
-def stamp_of(path: Path) -> str:
-    """A cheap mark of a model file or folder, which changes when the model is replaced."""
-    files = sorted(path.rglob("*")) if path.is_dir() else [path]
-    facts = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
 
 def _break_near_middle(text: str) -> int:

@@ -1,13 +1,11 @@
 """Every option and setting changes what its command does, or is refused by name."""
 
-import json
 import os
 import re
 import shutil
 import time
 from itertools import count, pairwise
 from pathlib import Path
-from threading import Lock
 
 import loky
 import pytest
@@ -15,8 +13,6 @@ import typer
 
 import sparta
 from sparta.cli import app
-from sparta.experiments.running import carry_out
-from sparta.experiments.workers import Worker
 from sparta.training.settings import FinetuneSettings, PretrainSettings, names_of
 from tests import corpus_for_tests as corpus
 from tests.cli.walk import CALLS, IDLE, SETTINGS
@@ -134,20 +130,13 @@ def merged(*lines):
 
 
 @pytest.fixture
-def call(cli, inputs, sites, installed, tmp_path, monkeypatch):
+def call(cli, inputs, sites, installed, ran, tmp_path, monkeypatch):
     """Run a command in a new folder. Gives its outcome, and all else that can be seen of it."""
-    numbers, pools, workers, lock = count(), set(), set(), Lock()
+    numbers, pools, workers = count(), set(), ran.workers
     make_pool = loky.get_reusable_executor
     monkeypatch.setattr(
         loky, "get_reusable_executor", lambda n, **rest: pools.add(n) or make_pool(1, **rest)
     )
-
-    def run_here(worker, order):
-        workers.add(id(worker))
-        with lock:
-            carry_out(json.loads(json.dumps(order)))
-
-    monkeypatch.setattr(Worker, "run", run_here)
 
     def run(command, *lines):
         (folder := tmp_path / str(next(numbers))).mkdir()

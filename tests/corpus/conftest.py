@@ -12,16 +12,16 @@ def site():
 @pytest.fixture
 def stop_after(monkeypatch):
     """Make the next stage die as a kill would: with a shard on disk whose receipt is not."""
-    from sparta.corpus.jobs import Job
+    from sparta.runtime.jobs import Job
 
     def arm(parts):
         complete = Job.complete
 
-        def complete_or_die(job, index, receipt):
+        def complete_or_die(job, index, *rest):
             if index == parts:
                 monkeypatch.setattr(Job, "complete", complete)
                 raise KeyboardInterrupt
-            complete(job, index, receipt)
+            complete(job, index, *rest)
 
         monkeypatch.setattr(Job, "complete", complete_or_die)
         return pytest.raises(KeyboardInterrupt)

@@ -178,7 +178,7 @@ def test_polusa_reads_long_bodies_with_newlines(tmp_path, delimiter, encoding):
         (b"id,body\n", "holds no articles"),
         (b"id,text\n1,a\n", "no `body` column"),
         (b'id,body\n1,"a\nb"\n2,c,d\n', "line 4: 3 cells"),
-        (b'id,body\n1,"never closed\n2,b\n', "line 2: unexpected end"),
+        (b'id,body\n1,"never closed\n2,b\n', "line 2: a quote opens"),
         (b"id,body\n1,caf\xe9\n", "--encoding"),
     ],
 )

@@ -5,9 +5,6 @@ from itertools import product
 import pytest
 
 from sparta.document import Sentence
-from sparta.errors import InputError
-from sparta.experiments.running import carry_out
-from sparta.experiments.workers import Worker
 from sparta.formats.case import write_case
 from tests import corpus_for_tests as corpus
 
@@ -43,22 +40,6 @@ def official(tmp_path_factory):
         (root / name).mkdir()
         write(root / name / "en-train.json", _reports("en"))
     return root
-
-
-@pytest.fixture
-def ran(monkeypatch):
-    """Runs orders in this process, which saves a worker's start-up, and lists their folders."""
-    folders = []
-
-    def run(_, order):
-        folders.append(order["folder"])
-        try:
-            return carry_out(json.loads(json.dumps(order)))
-        except InputError as problem:
-            return str(problem)
-
-    monkeypatch.setattr(Worker, "run", run)
-    return folders
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import pytest
 
 import sparta
 from sparta.experiments import tables
-from sparta.experiments.plan import Job
+from sparta.experiments.orders import PlannedRun
 from sparta.experiments.stages import Experiment, Stage
+from sparta.models.runs import read_run
 from sparta.training.loop import Trainer
-from sparta.training.runs import read_run
 
 CHAIN = '[[stage]]\nname = "first"\n[[stage]]\nname = "second"\nfrom = "first"\n'
 
@@ -123,7 +123,7 @@ def test_a_stage_builds_on_its_own_fold_and_seed(grid, official, tmp_path):
     from sparta.experiments.stages import read_experiment
 
     path = grid("seeds = 2\nholdout = 0.1\nholdout_folds = 2\n" + CHAIN, named=False)
-    jobs = Planner(read_experiment(path, {"data": official}), tmp_path).jobs()
+    jobs = Planner(read_experiment(path, {"data": official}), tmp_path).runs()
     assert len(jobs) == 8
     assert [job.needs for job in jobs[4:]] == [[job] for job in jobs[:4]]
 
@@ -133,7 +133,7 @@ def test_rows_pool_folds_and_are_chosen_by_dev_alone():
         return {"dev_f1": dev, "holdout": {"es": {"gold": gold, "predicted": gold, "right": right}}}
 
     jobs = [
-        Job("s", {"model": model}, Path(), {}, "", seed, fold)
+        PlannedRun("s", "finetune", {"model": model}, seed, fold)
         for model in ("=a_1|", "b")
         for seed in (1, 2)
         for fold in (1, 2)
@@ -164,7 +164,7 @@ def test_rows_pool_folds_and_are_chosen_by_dev_alone():
         ("[[stage]]\nchoose = 'loss'", (), "does not vary"),
         ("", ("--set", "nowhere.epochs=2"), "names no stage"),
         ("", ("--set", "corpus=news"), "No stage of grid takes corpus"),
-        ("", ("--set", "dev=missing.txt"), "no file missing.txt"),
+        ("", ("--set", "dev=missing.txt"), "missing.txt does not exist"),
         ("", ("--seeds", "many"), "--seeds takes"),
         ("", ("--seeds", "20000"), "the limit is 10,000"),
         ("negatives = 1.0", (), "negatives would have no effect"),

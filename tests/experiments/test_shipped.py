@@ -7,9 +7,9 @@ import sparta
 from sparta.experiments.stages import shipped
 from sparta.formats.overlap import HeldOut
 from sparta.formats.splitting import join_words
-from sparta.training.runs import read_run
+from sparta.models.runs import read_run
+from sparta.training.files import RunFiles
 from sparta.training.settings import FinetuneSettings, settings_from
-from sparta.training.sources import Sources
 from sparta.training.supervision import gather_supervision
 
 SMALL = {"epochs": 1, "seeds": 1, "precision": "float32"}
@@ -18,10 +18,8 @@ SMALL = {"epochs": 1, "seeds": 1, "precision": "float32"}
 def trained_on(run):
     """What training makes of the run's recorded files, and the run's holdout."""
     run = read_run(run["run"])
-    sources = Sources(*(run.files(role) for role in ("train", "dev", "test")), False)
-    seen = gather_supervision(
-        sources, settings_from(FinetuneSettings, run.record["settings"]), "utf-8"
-    )
+    sources = RunFiles(*(run.files(role) for role in ("train", "dev", "test")), False)
+    seen = gather_supervision(sources, settings_from(FinetuneSettings, run.record.settings))
     files = sorted(run.folder.glob("data/*-holdout.txt"))
     return seen, [document for path in files for document in sparta.read(path)]
 
@@ -86,9 +84,9 @@ def test_table_3(official, tiny_encoder, tmp_path, ran):
     assert_sound(result, official)
     # Subtask 1 has 30 articles, and two of them are the English holdout.
     pretrained = read_run(result["runs"][0]["run"])
-    assert pretrained.record["articles"] == 28 and not pretrained.record["sample"]
+    assert pretrained.record.articles == 28 and not pretrained.record.sample
     starts = {
-        Path(read_run(run["run"]).record["settings"]["model"])
+        Path(read_run(run["run"]).record.settings["model"])
         for run in result["runs"]
         if run["stage"] == "PT1"
     }

@@ -34,6 +34,11 @@ def has_ended(process):
         return True
 
 
+def workers_of(parent):
+    children = psutil.Process(parent.pid).children()
+    return [child for child in children if "LokyProcess" in " ".join(child.cmdline())]
+
+
 def test_a_worker_takes_run_after_run_is_replaced_and_ends_with_its_parent(grid, tmp_path):
     epochs = {"killed": 99999, "a": 1, "b": 1, "orphan": 99999}
     path = grid("".join(f'[[stage]]\nname = "{k}"\nepochs = {n}\n' for k, n in epochs.items()))
@@ -42,11 +47,11 @@ def test_a_worker_takes_run_after_run_is_replaced_and_ends_with_its_parent(grid,
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as parent:
         try:
             until(lambda: list(logs.glob("killed_*")))
-            psutil.Process(parent.pid).children()[0].kill()
+            workers_of(parent)[0].kill()
             until(lambda: list(logs.glob("a_*")))
-            (worker,) = psutil.Process(parent.pid).children()
+            (worker,) = workers_of(parent)
             until(lambda: list(logs.parent.glob("orphan/*/metrics.jsonl")))
-            assert psutil.Process(parent.pid).children() == [worker]
+            assert workers_of(parent) == [worker]
         finally:
             parent.kill()
         until(lambda: has_ended(worker))

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from sparta.document import Document
-from sparta.extraction.article import Article
 from sparta.formats.splitting import split
 
 LABELS = ["etime", "fname", "organizer", "participant", "place", "target", "trigger"]
@@ -15,4 +14,4 @@ def tagged(id, text, words, **meta):
     for sentence in split(text):
         tags, confidences = zip(*(words.get(w, ("O", 1.0)) for w in sentence.words), strict=True)
         sentences.append(replace(sentence, tags=tags, confidences=confidences))
-    return Article(id, text, meta).with_prediction(Document(tuple(sentences), text=text))
+    return Document(tuple(sentences), id=id, text=text, meta=meta)

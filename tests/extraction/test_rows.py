@@ -1,6 +1,6 @@
 import json
 
-from sparta.extraction.article import Article
+from sparta.extraction.parts import from_stored, stored_form
 from sparta.extraction.rows import Mentions, span_rows
 from tests.extraction.tagged_articles import LABELS, tagged
 
@@ -39,5 +39,8 @@ def test_a_mention_is_a_sentence_with_a_trigger():
     }
 
 
-def test_an_article_is_stored_exactly():
-    assert Article.from_json(json.loads(json.dumps(ARTICLE.to_json()))) == ARTICLE
+def test_an_article_that_was_stored_gives_the_same_rows():
+    stored = from_stored(json.loads(json.dumps(stored_form(ARTICLE))))
+    mentions = Mentions(LABELS, list(ARTICLE.meta), evidence=True, filters=True)
+    for rows in (span_rows, mentions.rows):
+        assert list(rows(stored)) == list(rows(ARTICLE))

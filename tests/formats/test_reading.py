@@ -1,13 +1,14 @@
 import json
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sparta import Document, InputError, Sentence, read, write_case
+from sparta.formats.origins import origins_path, write_origins
 from sparta.formats.overlap import fingerprint
-from sparta.formats.reading import subtask_of
-from sparta.formats.sources import sources_path, write_sources
+from sparta.subtasks import subtask_of
 
 CLEAN = (
     "SAMPLE_START\tO\nFarmers\tB-participant\nmarched\tB-trigger\n[SEP]\tO\nSão\tB-place\n"
@@ -150,8 +151,8 @@ def test_subtask_1_keeps_text_offsets_and_ids(saved):
     rows = [{"id": "007", "text": "Men struck. It end\ud83d", "label": 1}]
     path = saved(lines(*rows, {"id": 7, "text": " ", "label": 0}), "pt-train.json")
     first, empty = read(path)
-    assert (subtask_of(path), first.id, first.label, first.lang) == (1, "007", 1, "pr")
-    assert first.words == ["Men", "struck", ".", "It", "end", "?"]
+    assert (subtask_of(path).number, first.id, first.label, first.lang) == (1, "007", 1, "pr")
+    assert first.words == ["Men", "struck", ".", "It", "end", "\ufffd"]
     assert first.sentences[1].offsets[0] == (12, 14)
     assert (empty.id, empty.label, empty.sentences) == (7, 0, ())
 
@@ -185,18 +186,18 @@ def test_a_corpus_folder_keeps_split_and_origin(saved, tmp_path):
     saved(lines(row), "part.jsonl")
     (one,) = read(tmp_path)
     assert (one.lang, one.label, one.origin, one.meta) == ("pr", 1, "f", {"split": "test"})
-    assert (subtask_of(tmp_path), len(one.sentences)) == (1, 2)
+    assert (subtask_of(tmp_path).number, len(one.sentences)) == (1, 2)
 
 
 def test_origins_follow_their_documents_and_edits_are_noticed(saved):
     path = saved(CLEAN)
     origins = [fingerprint(Document((Sentence((word,)),))) for word in ("one", "two")]
-    write_sources(path, origins)
+    write_origins(path, [replace(d, origin=o) for d, o in zip(DOCUMENTS, origins, strict=True)])
     write_case(path, DOCUMENTS[::-1])
     assert [document.origin for document in read(path)] == origins[::-1]
     with pytest.raises(InputError, match="line 8: .*edited"):
         read(saved(CLEAN.replace("Nothing", "Something")))
     for record, message in [('{"version": 2}', "Upgrade"), ("[", "damaged")]:
-        sources_path(path).write_text(record)
+        origins_path(path).write_text(record)
         with pytest.raises(InputError, match=message):
             read(path)

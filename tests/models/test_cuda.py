@@ -5,7 +5,7 @@ import torch
 import sparta
 from sparta.models.checkpoint import open_checkpoint
 from sparta.models.devices import backend_for
-from sparta.models.encoder import load_encoder
+from sparta.models.network import load_encoder
 from tests.corpus_for_tests import DEV_REPORTS, REPORTS
 from tests.trainers import gradient_of, trainer_for, weights_of
 
@@ -38,14 +38,14 @@ def test_a_step_never_waits_for_the_gpu(tiny_encoder, tmp_path, subtasks):
     trainer = trainer_for(tiny_encoder, tmp_path, REPORTS, subtasks, precision="bf16", average=0.2)
     step = trainer.task.steps(0)[0]
     trainer.take_step(step, 1.0)
-    before = trainer.weights.copy()
+    before = trainer.optimiser.copy()
     torch.cuda.set_sync_debug_mode("error")
     try:
         trainer.take_step(step, 1.0)
     finally:
         torch.cuda.set_sync_debug_mode("default")
     name = "encoder.layers.0.qkv.weight"
-    assert not torch.equal(before[name], trainer.weights.masters[name].cpu())
+    assert not torch.equal(before[name], trainer.optimiser.masters[name].cpu())
 
 
 def test_micro_batches_add_up_on_the_gpu(tiny_encoder, tmp_path):

@@ -13,9 +13,8 @@ from sparta.models.checkpoint import open_checkpoint
 from sparta.models.description import Description
 from sparta.models.devices import backend_for
 from sparta.models.dropout import Dropout
-from sparta.models.encoder import load_encoder
 from sparta.models.kernels.dropout import SlicedDropout
-from sparta.models.network import Network, load_network
+from sparta.models.network import Network, load_encoder, load_network
 from tests.corpus_for_tests import REPORTS, build_encoder
 from tests.trainers import TAGS
 

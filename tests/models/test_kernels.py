@@ -23,7 +23,7 @@ from sparta.models.kernels.attention import (
 )
 from sparta.models.kernels.backend import PRECISIONS, Backend, Disagreement
 from sparta.models.kernels.dropout import SlicedDropout
-from sparta.training.runs import read_run
+from sparta.models.runs import read_run
 from tests.corpus_for_tests import DEV_REPORTS
 from tests.trainers import weights_of
 
@@ -92,10 +92,10 @@ def test_a_bad_kernel_gives_way_and_the_record_says_so(
 ):
     settings = {"epochs": 2, "average": 0.5, "epsilon": 1e-4}
     healthy = train_tiny(**settings)
-    assert read_run(healthy).record["machine"]["kernels"][kernel]["used"]
+    assert read_run(healthy).record.machine["kernels"][kernel]["used"]
     spoil(monkeypatch, owner, name, how)
     run = train_tiny(**settings)
-    verdict = read_run(run).record["machine"]["kernels"][kernel]
+    verdict = read_run(run).record.machine["kernels"][kernel]
     assert not verdict["used"]
     assert verdict["why"].startswith("disagrees" if how == "wrong" else "fails")
     torch.testing.assert_close(weights_of(run), weights_of(healthy), atol=1e-4, rtol=1e-3)
@@ -119,7 +119,7 @@ def test_plain_turns_every_kernel_off(train_tiny, cli, monkeypatch):
     monkeypatch.setenv("SPARTA_KERNELS", "plain")
     plain = train_tiny(**settings)
     torch.testing.assert_close(weights_of(plain), weights_of(fast), atol=1e-4, rtol=1e-3)
-    for found in (read_run(plain).record["machine"], cli("doctor", "--json").json):
+    for found in (read_run(plain).record.machine, cli("doctor", "--json").json):
         assert {verdict["why"] for verdict in found["kernels"].values()} == {"SPARTA_KERNELS=plain"}
     assert "off  fused AdamW (SPARTA_KERNELS=plain)" in cli("doctor").out
     monkeypatch.setenv("SPARTA_KERNELS", "plane")
@@ -139,7 +139,7 @@ for precision in ("auto", "bf16"):
     limited = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
     done = subprocess.run(command, cwd=tmp_path, env=limited, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    machines = [read_run(tmp_path / f"runs/finetune-{n}").record["machine"] for n in (1, 2)]
+    machines = [read_run(tmp_path / f"runs/finetune-{n}").record.machine for n in (1, 2)]
     assert [machine["precision"] for machine in machines] == ["float32", "bf16"]
 
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from sparta.extraction.article import Article
 from sparta.extraction.outputs import write_outputs
 from sparta.extraction.rows import Mentions
+from sparta.formats.articles import unreadable
 from sparta.pages import extraction_page
 from tests.extraction.tagged_articles import LABELS, tagged
 
@@ -62,7 +62,7 @@ def test_filters_change_the_spans_and_the_counts(page_of):
 
 def test_markup_stays_text(page_of):
     article = tagged(MARKUP, MARKUP, WORDS, title=MARKUP, url="javascript:alert(1)")
-    page = page_of([article, Article(MARKUP, problem=MARKUP)])
+    page = page_of([article, unreadable(MARKUP, MARKUP)])
     assert page.locator("article .text").text_content() == MARKUP
     assert page.locator("article h3").text_content() == MARKUP
     assert page.locator("mark").all_text_contents()[-2:] == ["marched", "Lima"]

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from sparta import InputError, report
-from sparta.training.runs import read_run
+from sparta.models.runs import read_run
 from tests.corpus_for_tests import document, write_rows
 
 

@@ -6,7 +6,8 @@ import torch
 from safetensors.torch import load_file
 
 import sparta
-from sparta.training.picking import newest_run
+from sparta.models.picking import newest_run
+from sparta.subtasks import SPANS
 
 
 @pytest.mark.parametrize("architecture", ["windows", "multitask"])
@@ -27,7 +28,7 @@ def test_predict_picks_up_the_average(cli, tagger_run):
     shutil.copytree(tagger_run, "runs/copy")
     result = cli("average", tagger_run, "runs/copy/model", "--json").json
     assert result["dev_f1"] == result["dev_f1_of_members"][0] > 50
-    assert newest_run(4, for_sample=False) == Path(result["run"]) == Path("runs/average-1")
+    assert newest_run(SPANS, for_sample=False) == Path(result["run"]) == Path("runs/average-1")
     assert "never overwritten" in cli("average", tagger_run, "runs/copy", "--out", "runs/copy").err
 
 

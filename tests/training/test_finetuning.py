@@ -7,8 +7,8 @@ import torch
 from transformers import AutoModelForTokenClassification
 
 import sparta
-from sparta.storage import sha256_of
-from sparta.training.runs import read_run
+from sparta.models.runs import read_run
+from sparta.runtime.stamps import stamp
 from tests.corpus_for_tests import REPORTS, document, write_rows
 from tests.trainers import weights_of
 
@@ -25,9 +25,9 @@ def quick(cli, tiny_encoder, files):
 
 def test_a_run_records_itself_and_opens_in_transformers(tagger_run, tiny_encoder, files):
     record = read_run(tagger_run).record
-    assert record["settings"]["learning_rate"] == 5e-3
-    assert record["data"]["train"][0]["sha256"] == sha256_of(files / "en-train.txt")
-    assert record["versions"]["torch"].startswith(torch.__version__.partition("+")[0])
+    assert record.settings["learning_rate"] == 5e-3
+    assert record.data["train"][0].sha256 == stamp(files / "en-train.txt")
+    assert record.versions["torch"].startswith(torch.__version__.partition("+")[0])
     assert "Dev F1: 100.00" in (tagger_run / "README.md").read_text()
     model = AutoModelForTokenClassification.from_pretrained(tagger_run / "model")
     vocabulary = json.loads((tiny_encoder / "config.json").read_text())["vocab_size"]
@@ -50,11 +50,11 @@ def test_commands_work_as_typed_on_the_sample(cli, tiny_encoder):
 
 def test_an_existing_run_or_folder_is_never_overwritten(quick):
     assert quick("--out", "mine").code == 0
-    before = sha256_of(Path("mine/model/model.safetensors"))
+    before = stamp(Path("mine/model/model.safetensors"))
     assert "never overwritten" in quick("--out", "mine", "--seed", 9).err
     assert "started with seed = 1, not 9" in quick("--out", "mine", "--seed", 9, "--resume").err
     assert "finished already" in quick("--out", "mine", "--resume").err
-    assert sha256_of(Path("mine/model/model.safetensors")) == before
+    assert stamp(Path("mine/model/model.safetensors")) == before
     assert quick("--out", "mine/model", "--resume").code == 1
     assert [quick("--json").json["run"] for _ in "12"] == ["runs/finetune-1", "runs/finetune-2"]
 
@@ -76,7 +76,7 @@ def test_resuming_on_changed_data_is_refused(cli, tiny_encoder):
         (["--set", "out=x"], "no setting 'out'"),
         (["--recipe", "nope"], "paper"),
         (["--model", "latest"], "No finished pretrain or prefinetune run"),
-        (["--dev", "missing.txt"], "no file missing.txt"),
+        (["--dev", "missing.txt"], "missing.txt does not exist"),
     ],
 )
 def test_a_mistake_is_one_message_and_leaves_no_run(quick, options, message):

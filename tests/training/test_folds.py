@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from sparta.evaluation.scoring import span_scores
+from sparta.evaluation.scores import span_scores
 from sparta.formats.case import write_case
 from sparta.training import finetuning
 from sparta.training.dev_scores import read_dev_predictions
@@ -18,15 +18,15 @@ def command(files, tiny_encoder, tmp_path):
 
 
 def test_every_document_is_scored_once_and_a_stopped_run_resumes(cli, command, monkeypatch):
-    train_on = finetuning.train_on
+    train_in = finetuning.train_in
 
-    def stop(request):
+    def stop(path, command, request):
         if request.settings.fold == 2:
             raise OSError("The disk is full.")
-        return train_on(request)
+        return train_in(path, command, request)
 
     with monkeypatch.context() as patch:
-        patch.setattr(finetuning, "train_on", stop)
+        patch.setattr(finetuning, "train_in", stop)
         assert cli(*command, "--folds", 2).code == 1
     first = Path("runs/finetune-1/fold-1/model/model.safetensors").stat().st_mtime_ns
     outcome = cli("finetune", "--resume", "--json")
@@ -35,8 +35,8 @@ def test_every_document_is_scored_once_and_a_stopped_run_resumes(cli, command, m
     assert result["runs"] == ["runs/finetune-1/fold-1", "runs/finetune-1/fold-2"]
     assert "--model runs/finetune-1/fold-1 --model runs/finetune-1/fold-2" in outcome.err
 
-    parts = [read_dev_predictions(Path(run, "dev-predictions.jsonl")) for run in result["runs"]]
-    gold, predicted = ([d for part in parts for d in part[side]] for side in (0, 1))
+    pairs = [pair for run in result["runs"] for pair in read_dev_predictions(Path(run))]
+    gold, predicted = zip(*pairs, strict=True)
     assert sorted(d.words for d in gold) == sorted(d.words for d in REPORTS + DEV_REPORTS)
     assert result["dev_f1"] == span_scores(gold, predicted)["f1"] > 0
     assert list(result["dev_f1_by_language"]) == ["en", "es"] and "best_epoch" not in result

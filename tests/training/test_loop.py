@@ -12,8 +12,8 @@ from transformers import AutoModelForTokenClassification
 
 from sparta import InputError
 from sparta.formats.case import write_case
+from sparta.models.runs import read_run
 from sparta.training import loop
-from sparta.training.runs import read_run
 from tests.corpus_for_tests import REPORTS, document
 from tests.trainers import MODELS, gradient_of, trainer_for, weights_of
 
@@ -154,7 +154,7 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_the_last_state(
 
     def poisoned(trainer, *arguments):
         if trainer.position.step == 6:
-            trainer.weights.masters["heads.words.weight"].fill_(float("inf"))
+            trainer.optimiser.masters["heads.words.weight"].fill_(float("inf"))
         take_step(trainer, *arguments)
 
     with monkeypatch.context() as patch, pytest.raises(InputError, match="not finite at step 7"):
@@ -196,7 +196,7 @@ def test_wandb_gets_the_users_project_and_numbers(tmp_path, variable, project):
 import json, pathlib, wandb
 from sparta.training.metrics import MetricsLog
 from sparta.training.settings import Settings
-log = MetricsLog(pathlib.Path.cwd(), Settings(tracker="wandb"), 0)
+log = MetricsLog(pathlib.Path.cwd(), Settings(tracker="wandb"), b"")
 config = wandb.run.config
 print(json.dumps([wandb.run.project, config["learning_rate"], config["epochs"]]))
 log.close()

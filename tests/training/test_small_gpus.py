@@ -7,9 +7,9 @@ from safetensors.torch import load_file, save_file
 import sparta
 from sparta.models import devices
 from sparta.models.flat import Layer
+from sparta.models.runs import read_run
 from sparta.training import processes
 from sparta.training.loss_scale import LossScale
-from sparta.training.runs import read_run
 from tests.corpus_for_tests import DEV_REPORTS, REPORTS
 from tests.trainers import MODELS, trainer_for, weights_of
 
@@ -20,7 +20,7 @@ def spans_of(documents):
 
 def true_gradient(trainer):
     _, _, scale = trainer._gradient(trainer.task.steps(0)[0])
-    return trainer.weights.gradient / scale
+    return trainer.optimiser.gradient / scale
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -124,7 +124,7 @@ def test_running_out_of_memory_halves_the_pass_and_changes_no_result(
     roomy = train(tmp_path / "roomy")
     small_memory(35, backward, error)
     tight = train(tmp_path / "tight")
-    assert 16 <= read_run(tight).record["machine"]["piece_budget"] < 64
+    assert 16 <= read_run(tight).record.machine["piece_budget"] < 64
     torch.testing.assert_close(weights_of(tight), weights_of(roomy), atol=1e-4, rtol=1e-3)
 
 
@@ -150,4 +150,4 @@ def test_a_step_keeps_to_its_device(tiny_encoder, tmp_path, monkeypatch, model):
     monkeypatch.setattr(processes, "best_device", lambda: torch.device("meta"))
     trainer = trainer_for(tiny_encoder, tmp_path, REPORTS, model, dropout=0.1, average=0.5)
     trainer.take_step(trainer.task.steps(0)[0], 1.0)
-    assert trainer.position.step == 1 and trainer.weights.gradient.is_meta
+    assert trainer.position.step == 1 and trainer.optimiser.gradient.is_meta

@@ -9,8 +9,8 @@ import torch
 from transformers import AutoModelForTokenClassification
 
 import sparta
-from sparta.formats.layout import sample_dir
-from sparta.training.runs import read_run
+from sparta.models.runs import read_run
+from sparta.shared_task.layout import sample_dir
 from sparta.training.settings import FinetuneSettings
 from tests.corpus_for_tests import REPORTS, document
 from tests.trainers import weights_of
@@ -40,7 +40,7 @@ def test_going_on_keeps_the_heads(go_on, tagger_run, joint_run, files):
     assert_same(outcome.json["run"], tagger_run)
     every = [files / name for name in ("en-train.txt", "articles.json", "sentences.json")]
     assert_same(go_on(joint_run, train=every).json["run"], joint_run)
-    assert "Leaving behind its sentence and document heads" in go_on(joint_run).err
+    assert "Leaving behind its document and sentence heads" in go_on(joint_run).err
 
 
 def test_a_multitask_run_passes_on_its_architecture(go_on, train_tiny, files):
@@ -89,11 +89,11 @@ def test_going_on_keeps_the_dev_split(train_tiny):
 
 
 def test_finetune_starts_from_the_newest_pretraining_of_its_encoder_and_kind_of_data(
-    cli, tiny_encoder, tiny_bert, files
+    cli, tiny_encoder, tiny_bert, files, ran
 ):
     def start(*options):
         outcome = cli("finetune", "--max-steps", 1, *options, "--json")
-        model = Path(read_run(outcome.json["run"]).record["settings"]["model"])
+        model = Path(read_run(outcome.json["run"]).record.settings["model"])
         assert outcome.err.startswith(f"Starting from {model.relative_to(Path.cwd())}")
         return model.name
 
@@ -113,7 +113,7 @@ def test_finetune_starts_from_the_newest_pretraining_of_its_encoder_and_kind_of_
     assert start(*real, "--model", LARGE) == "xlm-roberta-large"
     Path("grid.toml").write_text(f"train = {json.dumps(str(real[1]))}\nmax_steps = 1")
     (run,) = cli("experiment", "grid.toml", "--json").json["runs"]
-    assert read_run(run["run"]).record["settings"]["model"] == LARGE
+    assert read_run(run["run"]).record.settings["model"] == LARGE
 
 
 def test_no_command_picks_a_model_of_the_sample_for_real_data(cli, tiny_encoder, files):
@@ -136,10 +136,8 @@ def test_records_show_the_rate_that_was_used(cli, tiny_encoder):
     job += ["--epochs", 2, "--set", "warmup=0.0", "--out", "run", "--resume"]
     assert cli(*job).code == 0
     first_step = json.loads(Path("run/metrics.jsonl").read_text().splitlines()[0])
-    assert (
-        read_run("run").record["settings"]["learning_rate"] == first_step["learning_rate"] == 64e-5
-    )
-    assert "learning rate 0.00064" in Path("run/README.md").read_text()
+    assert read_run("run").record.settings["learning_rate"] == first_step["learning_rate"] == 64e-5
+    assert "Learning rate 0.00064" in Path("run/README.md").read_text()
     assert "finished already" in cli(*job).err
     assert "finished already" in cli(*job, "--learning-rate", 64e-5).err
     assert cli(*job, "--learning-rate", 4e-5).code == 1

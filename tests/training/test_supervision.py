@@ -4,11 +4,12 @@ from dataclasses import replace
 import pytest
 
 from sparta import InputError, read, write_case
+from sparta.formats.origins import write_origins
 from sparta.formats.overlap import fingerprint
-from sparta.formats.sources import write_sources
+from sparta.subtasks import SUBTASKS
+from sparta.training.files import RunFiles
 from sparta.training.recipes import resolve
 from sparta.training.settings import FinetuneSettings
-from sparta.training.sources import Sources
 from sparta.training.supervision import gather_supervision
 from tests.corpus_for_tests import document, write_rows
 
@@ -33,8 +34,8 @@ def negatives(tmp_path):
 
 
 def gather(train, dev=(), test=(), recipe="paper", **options):
-    sources = Sources(list(train), list(dev), list(test), is_sample=False)
-    return gather_supervision(sources, resolve(FinetuneSettings, recipe, options), "utf-8")
+    sources = RunFiles(list(train), list(dev), list(test), is_sample=False)
+    return gather_supervision(sources, resolve(FinetuneSettings, recipe, options))
 
 
 def prints(documents):
@@ -55,7 +56,8 @@ def test_copies_reorderings_and_translations_of_dev_never_train(english, tmp_pat
     backwards = [replace(d, sentences=d.sentences[::-1]) for d in reports]
     write_case(copies := tmp_path / "en-copies.txt", reports + backwards)
     write_case(pseudo := tmp_path / "es-pseudo.txt", [report(n, "es") for n in range(40)])
-    write_sources(pseudo, list(map(fingerprint, reports)))
+    pairs = zip(read(pseudo), reports, strict=True)
+    write_origins(pseudo, [replace(d, origin=fingerprint(source)) for d, source in pairs])
     found = gather([english, copies, pseudo])
     assert {d.lang for d in found.dev} == {"en"}
     assert prints(found.dev).isdisjoint(prints(found.train) | {d.origin for d in found.train})
@@ -114,7 +116,7 @@ def test_one_class_is_refused_for_a_classifier_but_not_for_an_auxiliary_loss(eng
         gather([negatives])
     with pytest.raises(InputError, match="only one class"):
         gather([english], recipe="joint")
-    assert gather([english], recipe="multitask").description.subtasks == {1, 2, 4}
+    assert gather([english], recipe="multitask").description.subtasks == set(SUBTASKS)
 
 
 @pytest.mark.parametrize("sentences", [False, True])

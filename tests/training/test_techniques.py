@@ -9,7 +9,7 @@ import torch
 from sparta.formats.case import write_case
 from sparta.formats.reading import read
 from sparta.models.description import Description, read_description
-from sparta.training.runs import read_run
+from sparta.models.runs import read_run
 from tests.corpus_for_tests import REPORTS, build_encoder, document
 from tests.trainers import trainer_for
 
@@ -17,11 +17,11 @@ from tests.trainers import trainer_for
 def test_layers_and_the_head_get_their_own_rates(tiny_encoder, tmp_path):
     rates = {"learning_rate": 1e-4, "layer_decay": 0.5, "head_learning_rate": 1e-2}
     trainer = trainer_for(tiny_encoder, tmp_path, REPORTS, **rates)
-    before = trainer.weights.copy()
+    before = trainer.optimiser.copy()
     trainer.take_step(trainer.task.steps(0)[0], 1.0)
     # Adam's first step moves a weight by its rate.
     names = ["heads.words.bias", *(f"encoder.layers.{n}.mix.bias" for n in (1, 0))]
-    moved = [float((trainer.weights.masters[n] - before[n]).abs().max()) for n in names]
+    moved = [float((trainer.optimiser.masters[n] - before[n]).abs().max()) for n in names]
     assert moved == pytest.approx([1e-2, 1e-4, 5e-5], rel=0.01)
 
 
@@ -33,7 +33,7 @@ def test_the_running_average_is_scored_and_training_goes_on_from_the_last_weight
     for _ in range(2):
         trainer.take_step(trainer.task.steps(0)[0], 1.0)
         seen.append(bias.detach().clone())
-    with trainer.weights.averaged():
+    with trainer.optimiser.averaged():
         torch.testing.assert_close(bias.detach(), torch.lerp(*seen, 1 / 1.5))
     assert torch.equal(bias, seen[1])
 
@@ -49,9 +49,9 @@ def test_the_tagger_starts_at_the_tags_frequencies(tiny_encoder, tmp_path):
 def test_a_deep_encoders_rates_fall_as_far_as_those_of_twelve_layers(tmp_path):
     encoder = build_encoder(tmp_path / "encoder", num_hidden_layers=24)
     trainer = trainer_for(encoder, tmp_path, REPORTS, learning_rate=0.01, layer_decay=0.85)
-    before = trainer.weights.copy()["encoder.segments"]
+    before = trainer.optimiser.copy()["encoder.segments"]
     trainer.take_step(trainer.task.steps(0)[0], 1.0)
-    moved = (trainer.weights.masters["encoder.segments"] - before).abs().max()
+    moved = (trainer.optimiser.masters["encoder.segments"] - before).abs().max()
     assert float(moved) == pytest.approx(0.01 * 0.85**12, rel=0.01)
 
 
@@ -90,9 +90,9 @@ def test_coarse_weight_scales_the_coarse_losses_alone(tiny_encoder, tmp_path):
     for trainer in (full, light):
         trainer.accumulate(trainer.task.steps(0)[0])
     for name, share in (("heads.words.weight", 1), ("heads.sentences.weight", 0.25)):
-        expected = share * full.weights.gradients[name]
+        expected = share * full.optimiser.gradients[name]
         assert expected.any()
-        torch.testing.assert_close(light.weights.gradients[name], expected)
+        torch.testing.assert_close(light.optimiser.gradients[name], expected)
 
 
 @pytest.mark.parametrize(("name", "threshold"), [("sentences", 0.7), ("articles", 0.5)])

@@ -3,7 +3,7 @@ import zipfile
 import pytest
 
 from sparta.errors import InputError
-from sparta.translation.translators import load_translator
+from sparta.translation.loading import load_translator
 from tests.translation.tiny_translators import build_argos_package
 
 

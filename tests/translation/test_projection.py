@@ -11,7 +11,7 @@ from sparta.formats.case import write_case
 from sparta.formats.overlap import HeldOut
 from sparta.formats.reading import read
 from sparta.translation.cache import translate_cached
-from sparta.translation.translators import load_translator
+from sparta.translation.loading import load_translator
 
 
 def sentence(text):

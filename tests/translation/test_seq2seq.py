@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from sparta.errors import InputError
-from sparta.translation.translators import load_translator
+from sparta.translation.loading import load_translator
 from tests.translation.tiny_translators import SENTENCES, build_marian, build_mbart, word_by_word
 
 

@@ -12,7 +12,7 @@ from torch import Tensor
 from sparta.errors import InputError
 from sparta.models.hardware import RandomState
 from sparta.models.kernels.determinism import reproducible
-from sparta.progress import say
+from sparta.runtime.progress import say
 
 PRECISIONS = {"bf16": torch.bfloat16, "fp16": torch.float16, "float32": torch.float32}
 # The share of a tensor's norm that may differ. Rounding stays several times below it.

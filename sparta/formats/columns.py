@@ -1,0 +1,60 @@
+"""Which column of a table, or key of a JSON object, holds the text and which the id."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sparta.errors import InputError
+
+# A name in an earlier group wins. Two names from one group are ambiguous.
+_TEXT_NAMES = (
+    {"text"},
+    {"body", "content", "articletext", "articlebody", "fulltext", "maintext", "bodytext"}
+    | {"texto", "cuerpo", "contenido", "corpo", "conteúdo", "conteudo"},
+    {"article", "story", "sentence", "noticia", "notícia"},
+)
+_ID_NAMES = ({"id"}, {"articleid", "docid", "documentid", "storyid", "newsid", "uid"})
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The names that the user gave, if any."""
+
+    text: str | None = None
+    id: str | None = None
+
+    def text_candidates(self, names: Iterable[str]) -> list[str]:
+        return _candidates(list(names), self.text, _TEXT_NAMES)
+
+    def resolve(self, names: Iterable[str], where: str) -> tuple[str, str | None]:
+        """The text column and the id column among `names`."""
+        names = list(names)
+        texts, ids = self.text_candidates(names), _candidates(names, self.id, _ID_NAMES)
+        if len(texts) != 1:
+            raise _unclear(where, "text", self.text, texts, names)
+        if len(ids) > 1 or (self.id and not ids):
+            raise _unclear(where, "id", self.id, ids, names)
+        return texts[0], ids[0] if ids else None
+
+
+def _candidates(names: list[str], typed: str | None, usual: tuple[set[str], ...]) -> list[str]:
+    if typed in names:
+        return [name for name in names if name == typed]
+    for group in ({_plain(typed)},) if typed else usual:
+        if found := [name for name in names if _plain(name) in group]:
+            return found
+    return []
+
+
+def _plain(name: str) -> str:
+    return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
+
+
+def _unclear(
+    where: str, role: str, typed: str | None, found: list[str], names: list[str]
+) -> InputError:
+    if found:
+        cause = f"the {role} could be in {' or '.join(map(repr, found))}"
+    else:
+        wanted = f"column {typed!r}" if typed else f"{role} column"
+        cause = f"there is no {wanted} among {', '.join(f'{name[:40]!r}' for name in names[:30])}"
+    return InputError(f"{where}: {cause}. Name the right one with --{role}-column.")

@@ -1,0 +1,1 @@
+"""What every long command needs: claimed folders, safe writes, stamps, resuming and workers."""

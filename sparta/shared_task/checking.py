@@ -1,0 +1,238 @@
+"""`sparta check`: faults, statistics and overlap of data files, and submissions' form."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+from sparta.errors import InputError
+from sparta.formats.census import Census
+from sparta.formats.kinds import FileKind, kind_of
+from sparta.formats.lines import is_zip
+from sparta.languages import language_of
+from sparta.runtime.paths import Paths, existing, files_by_folder
+from sparta.shared_task.labels import foreign_labels
+from sparta.shared_task.layout import find_data, number_in_path, split_of
+from sparta.shared_task.zips import check_submission
+from sparta.subtasks import BY_NUMBER, SPANS, Subtask, subtask_of
+
+FAULTS_LISTED = 20
+"""For each file. The rest are only counted."""
+
+_SUFFIXES = {".txt", ".json", ".jsonl", ".zip", ".conll", ".tsv", ".train", ".testa", ".testb"}
+_ODDITIES = {
+    "duplicates": "duplicates of an earlier text",
+    "conflicts": "texts that occur earlier with different labels",
+    "empty": "documents with no letters or digits",
+    "stray": "spans that open with I-, which is read as B-",
+    "separator": "tags on [SEP], which training ignores and scoring counts",
+    "no id": "rows with no id, which `predict` and `score` need",
+    "repeated id": "repeated ids, which `predict` and `score` refuse",
+}
+
+
+class _Findings:
+    def __init__(self) -> None:
+        self.faults: list[str] = []
+        self.warnings: list[str] = []
+        self.fault_count = 0
+        self.room = FAULTS_LISTED
+
+    def fault(self, message: str) -> None:
+        self.fault_count += 1
+        self.room -= 1
+        if self.room >= 0:
+            self.faults.append(message)
+
+
+def check(
+    paths: Paths = (), against: str | Path | None = None, encoding: str = "utf-8"
+) -> dict[str, Any]:
+    """Check files and folders; with `against`, as submissions for that test file.
+
+    Faults are returned, not raised: `ok` is false if there is any.
+    """
+    named = existing(paths)
+    test = None if against is None else Path(against)
+    findings = _Findings()
+    if test is not None:
+        if not named:
+            raise InputError("Name the submission too: sparta check SUBMISSION --against TEST")
+        subtask_of(test, encoding).count_test(test, encoding)
+    if not named:
+        layout = find_data(None)
+        named = [file.path for file in layout.files]
+        if layout.is_sample:
+            findings.warnings.append("No official files are under data/, so this is the sample.")
+    counted, submissions = [], []
+    for path in dict.fromkeys(file for given in named for file in _expand(given, findings)):
+        findings.room = FAULTS_LISTED
+        try:
+            if test or is_zip(path) or kind_of(path, encoding) is FileKind.PREDICTIONS:
+                submissions.append(_check_submission(path, test, encoding, findings))
+            else:
+                subtask = subtask_of(path, encoding)
+                counted.append((subtask, subtask.census(path, encoding, findings.fault)))
+                _judge(*counted[-1], findings)
+        except InputError as fault:
+            findings.room = 1
+            findings.fault(str(fault))
+    _compare_spellings([census for _, census in counted], findings)
+    overlaps = _overlaps(counted)
+    findings.warnings += map(_describe_overlap, overlaps)
+    files = [_summary(subtask, census) for subtask, census in counted]
+    return {
+        "ok": not findings.fault_count,
+        "faults": findings.faults,
+        "fault_count": findings.fault_count,
+        "warnings": findings.warnings,
+        "files": files,
+        "languages": _by_language(files),
+        "overlaps": overlaps,
+        "submissions": submissions,
+        "against": None if test is None else str(test),
+    }
+
+
+def _expand(path: Path, findings: _Findings) -> Iterator[Path]:
+    if not path.is_dir() or _holds_shards(path):
+        yield path
+        return
+    files = [
+        file
+        for file in files_by_folder(path)
+        if file.suffix.lower() in _SUFFIXES
+        and not file.name.lower().endswith(".sources.json")
+        and not file.name.lower().startswith(("readme", "licen"))
+    ]
+    if not files:
+        raise InputError(f"{path} holds no data files ({', '.join(sorted(_SUFFIXES))}).")
+    for file in files:
+        if (number := number_in_path(file)) not in (None, *BY_NUMBER):
+            findings.warnings.append(
+                f"{file} was not checked: sparta does not do subtask {number}."
+            )
+        else:
+            yield file
+
+
+def _holds_shards(folder: Path) -> bool:
+    # The task's own files end in .json or .txt.
+    has_shards = any(folder.glob("*.jsonl")) or any(folder.glob("*.jsonl.gz"))
+    return has_shards and not any(folder.glob("*.txt")) and not any(folder.glob("*train.json*"))
+
+
+def _check_submission(
+    path: Path, test: Path | None, encoding: str, findings: _Findings
+) -> dict[str, Any]:
+    subtask, documents, labels = check_submission(path, test, encoding, findings.fault)
+    if test is None:
+        findings.warnings.append(f"{path}: add --against TEST to compare it with its test file.")
+    if subtask is SPANS and not labels:
+        findings.warnings.append(f"{path} has no span, so it will score 0.")
+    if subtask is SPANS and test and (why := foreign_labels(labels, test, encoding)):
+        findings.fault(f"{path} has {why}.")
+    number = subtask and subtask.number
+    return {"path": str(path), "subtask": number, "documents": documents, "labels": dict(labels)}
+
+
+def _summary(subtask: Subtask, census: Census) -> dict[str, Any]:
+    return {
+        "path": str(census.path),
+        "subtask": subtask.number,
+        "lang": language_of(census.path),
+        "split": split_of(census.path),
+        **{name: getattr(census, name) for name in ("labelled", "documents", "sentences", "words")},
+        "labels": dict(sorted(census.labels.items())),
+        **{name: len(census.oddities.get(name, ())) for name in ("duplicates", "conflicts")},
+    }
+
+
+def _judge(subtask: Subtask, census: Census, findings: _Findings) -> None:
+    for oddity, places in census.oddities.items():
+        shown = "; ".join(places[:3]) + ("; ..." if len(places) > 3 else "")
+        message = f"{census.path}: {_ODDITIES[oddity]}: {len(places):,} ({shown})."
+        is_fatal = oddity.endswith(" id") and not census.labelled and census.path.is_file()
+        (findings.fault if is_fatal else findings.warnings.append)(message)
+    if not census.documents and findings.room == FAULTS_LISTED:
+        findings.fault(f"{census.path} holds no documents.")
+    elif census.labelled and subtask is SPANS and not census.labels:
+        findings.warnings.append(f"{census.path} has no span: every tag is O.")
+    elif census.labelled and subtask is not SPANS and len(census.labels) == 1:
+        findings.warnings.append(f"{census.path} has one class only, and a classifier needs both.")
+
+
+def _compare_spellings(censuses: list[Census], findings: _Findings) -> None:
+    findings.room = FAULTS_LISTED
+    first: dict[str, tuple[str, Path]] = {}
+    for census in censuses:
+        for label in census.labels:
+            spelling, path = first.setdefault(label.casefold(), (label, census.path))
+            if spelling != label:
+                findings.fault(
+                    f"{census.path} has the label {label!r} where {path} has {spelling!r}. "
+                    "Use one spelling."
+                )
+
+
+def _overlaps(counted: list[tuple[Subtask, Census]]) -> list[dict[str, Any]]:
+    """How many of each later file's documents and sentences occur in an earlier one."""
+    censuses = [census for _, census in counted]
+    documents = _shared([census.identities for census in censuses])
+    sentences = _shared([[(key,) for key in census.sentence_keys] for census in censuses])
+    return [
+        {
+            "a": str(censuses[a].path),
+            "b": str(censuses[b].path),
+            "documents": documents[a, b],
+            "sentences": sentences[a, b],
+        }
+        for a, b in combinations(range(len(censuses)), 2)
+        if (documents[a, b] or sentences[a, b]) and not _is_expected(*counted[a], *counted[b])
+    ]
+
+
+def _shared(files: list[list[tuple[str, ...]]]) -> Counter[tuple[int, int]]:
+    holders: defaultdict[str, list[int]] = defaultdict(list)
+    shared: Counter[tuple[int, int]] = Counter()
+    for index, items in enumerate(files):
+        for names in items if index else ():
+            for other in {other for name in names for other in holders.get(name, ())}:
+                shared[other, index] += 1
+        if index < len(files) - 1:
+            for name in {name for names in items for name in names}:
+                holders[name].append(index)
+    return shared
+
+
+def _is_expected(of_a: Subtask, a: Census, of_b: Subtask, b: Census) -> bool:
+    """A test file is its gold file without labels, and the subtasks share their articles."""
+    in_training = ["train" in census.path.name.lower() for census in (a, b)]
+    if of_a is not of_b:
+        return in_training[0] == in_training[1]
+    return not any(in_training) and a.labelled != b.labelled and a.identities == b.identities
+
+
+def _describe_overlap(overlap: dict[str, Any]) -> str:
+    return (
+        f"{overlap['b']} overlaps {overlap['a']} (documents: {overlap['documents']:,}, sentences: "
+        f"{overlap['sentences']:,}). Training on one would flatter a score on the other."
+    )
+
+
+def _by_language(files: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    groups: defaultdict[tuple[int, str, str], list[dict[str, Any]]] = defaultdict(list)
+    for file in files:
+        if file["labelled"]:
+            groups[file["subtask"], file["lang"] or "unknown", file["split"]].append(file)
+    return [
+        {
+            "subtask": subtask,
+            "lang": lang,
+            "split": split,
+            "documents": sum(file["documents"] for file in group),
+            "labels": dict(sum((Counter(file["labels"]) for file in group), Counter())),
+        }
+        for (subtask, lang, split), group in sorted(groups.items())
+    ]

@@ -1,0 +1,89 @@
+"""What a subtask must be able to do."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+from typing import ClassVar, TypeVar
+
+from sparta.document import Document
+from sparta.evaluation.counts import Counts, Scores
+from sparta.formats.census import Census
+from sparta.formats.kinds import FileKind
+from sparta.formats.lines import Report, at, refuse
+
+Item = TypeVar("Item")
+ADVICE = "Check that the prediction was made from this file."
+
+
+@dataclass(frozen=True)
+class Subtask(ABC):
+    number: int
+    name: str
+    """As in "the span head"."""
+    head: str
+    """The attribute of the network's heads, logits and probabilities that answers it."""
+    unit: str
+    """What its training files are counted in."""
+    recipe: str
+    """The one that its files train with, unless another is named."""
+    member: ClassVar[str]
+    """The name of the one file in its zip."""
+    submitted_as: ClassVar[FileKind]
+
+    def __str__(self) -> str:
+        return f"subtask {self.number}"
+
+    @abstractmethod
+    def reads(self, kind: FileKind) -> bool:
+        """Whether a data file of this kind is one of its own."""
+
+    @abstractmethod
+    def census(self, path: Path, encoding: str, report: Report) -> Census:
+        """Count a data file, and report each of its faults."""
+
+    @abstractmethod
+    def count_test(self, test: Path, encoding: str) -> int:
+        """The number of predictions that a test file needs. Raises at its first fault."""
+
+    @abstractmethod
+    def submission(self, predicted: Iterable[Document], test: Path, encoding: str) -> Iterator[str]:
+        """The text of a submission, for predictions that come in the test file's order."""
+
+    @abstractmethod
+    def submitted_labels(
+        self, submission: Path, test: Path | None, encoding: str, report: Report
+    ) -> Iterator[list[str]]:
+        """The labels of each prediction in a submission, which is held to its test file."""
+
+    @abstractmethod
+    def misspelling(self, line: str) -> str | None:
+        """What sparta's reader forgives in a submission's line, and the official one does not."""
+
+    @abstractmethod
+    def count_files(self, gold: Path, submission: Path, encoding: str) -> Counts:
+        """As the official scorer counts."""
+
+    @abstractmethod
+    def scores(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Scores | None:
+        """Over the documents that have its labels on both sides, if there are any."""
+
+
+def with_predictions(
+    items: Iterable[tuple[int, Item]], predicted: Iterable[Document], test: Path
+) -> Iterator[tuple[int, Item, Document]]:
+    """Each item of a test file, after its line's number and before its prediction."""
+    for numbered, document in zip_longest(items, predicted):
+        if numbered is None:
+            refuse(f"There are more predictions than documents in {test}.")
+        if document is None:
+            refuse(at(test, numbered[0], "the predictions end before this document."))
+        yield numbered[0], numbered[1], document
+
+
+def unlabelled(gold: Path) -> str:
+    return (
+        f"{gold} has no labels, so it cannot give a score. Give the gold file first, or check "
+        "the submission's form with `sparta check SUBMISSION --against TEST`."
+    )

@@ -1,0 +1,94 @@
+"""Classifying documents or sentences, scored by macro F1 and joined on id."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sparta.document import Document
+from sparta.evaluation.counts import Counts, Scores, count_classes
+from sparta.evaluation.scores import macro_scores
+from sparta.formats.census import Census, count_rows
+from sparta.formats.json_lines import parse_line
+from sparta.formats.kinds import FileKind
+from sparta.formats.lines import SUBMITTED, Report, at, quoted, refuse
+from sparta.formats.reading import corpus_rows
+from sparta.formats.rows import read_rows
+from sparta.formats.shards import is_corpus
+from sparta.subtasks.base import ADVICE, Subtask, unlabelled, with_predictions
+
+Rows = Iterable[tuple[int, Document]]
+
+
+@dataclass(frozen=True)
+class Classifying(Subtask):
+    kind: FileKind
+    member, submitted_as = "submission.json", FileKind.PREDICTIONS
+
+    def reads(self, kind: FileKind) -> bool:
+        return kind is self.kind
+
+    def labels_of(self, document: Document) -> list[int | None]:
+        if self.kind is FileKind.DOCUMENTS:
+            return [document.label]
+        return [sentence.label for sentence in document.sentences]
+
+    def census(self, path: Path, encoding: str, report: Report) -> Census:
+        if is_corpus(path):
+            return count_rows(path, corpus_rows(path), are_sentences=False)
+        rows = read_rows(path, self.kind.text_field, encoding, report)
+        return count_rows(path, rows, are_sentences=self.kind is FileKind.SENTENCES)
+
+    def count_test(self, test: Path, encoding: str) -> int:
+        return sum(1 for _ in self._test_rows(test, encoding))
+
+    def submission(self, predicted: Iterable[Document], test: Path, encoding: str) -> Iterator[str]:
+        for line, row, document in with_predictions(
+            self._test_rows(test, encoding), predicted, test
+        ):
+            label = self.labels_of(document)[0] if document.sentences else 0
+            if document.id != row.id or label is None:
+                refuse(at(test, line, "the prediction for this row has another id, or no label."))
+            yield json.dumps({"id": row.id, "prediction": int(label)}) + "\n"
+
+    def submitted_labels(
+        self, submission: Path, test: Path | None, encoding: str, report: Report
+    ) -> Iterator[list[str]]:
+        rows = read_rows(submission, None, SUBMITTED, report, joinable=True)
+        pairs = self._paired(test, encoding, submission, rows) if test else rows
+        return ([str(given.label)] for _, given in pairs)
+
+    def misspelling(self, line: str) -> str | None:
+        if type(parse_line(0, line).fields.get("prediction")) is not int:
+            return 'the scorer needs {"id": ..., "prediction": 0 or 1} on every line, unquoted.'
+        return None
+
+    def count_files(self, gold: Path, submission: Path, encoding: str) -> Counts:
+        rows = read_rows(submission, None, encoding, joinable=True)
+        pairs = [(a.label, b.label) for a, b in self._paired(gold, encoding, submission, rows)]
+        if pairs[0][0] is None:
+            refuse(unlabelled(gold))
+        return count_classes(*zip(*pairs, strict=True))
+
+    def scores(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Scores | None:
+        sides = ([label for d in side for label in self.labels_of(d)] for side in (gold, predicted))
+        known = [pair for pair in zip(*sides, strict=True) if None not in pair]
+        return macro_scores(*zip(*known, strict=True)) if known else None
+
+    def _test_rows(self, test: Path, encoding: str) -> Rows:
+        return read_rows(test, self.kind.text_field, encoding, joinable=True)
+
+    def _paired(
+        self, test: Path, encoding: str, submission: Path, submitted: Rows
+    ) -> Iterator[tuple[Document, Document]]:
+        """Each test row with the prediction that has its id."""
+        given = {row.id: (line, row) for line, row in submitted}
+        for line, wanted in self._test_rows(test, encoding):
+            if wanted.id not in given:
+                retyped = [key for key in given if str(key) == str(wanted.id)]
+                advice = f"It has {retyped[0]!r}: keep the type of each id." if retyped else ADVICE
+                cause = f"the id {quoted(wanted.id)} has no prediction in {submission}. {advice}"
+                refuse(at(test, line, cause))
+            yield wanted, given.pop(wanted.id)[1]
+        for line, extra in given.values():
+            refuse(at(submission, line, f"the id {quoted(extra.id)} is not in {test}. {ADVICE}"))
