@@ -1,6 +1,7 @@
 """The command line. A command parses options and imports its work only when it runs."""
 
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -38,6 +39,9 @@ app.add_typer(corpus.app, name="corpus")
 
 def main(arguments: list[str] | None = None) -> None:
     reuse_freed_memory()
+    if isinstance(sys.stdout, TextIOWrapper):
+        # A pipe on Windows may have no code for a label's or a path's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(arguments, prog_name="sparta")
     except (InputError, OSError) as problem:

@@ -59,7 +59,7 @@ def average(runs: Paths, out: str | Path | None = None) -> dict[str, Any]:
                 write_card(run, draft, "as the mean weights of several runs", listed, use)
             scores = _score(run, members, description)
         except BaseException:
-            remove(run.folder)
+            folder.abandon()
             raise
         return run.finish({"members": names} | description.summary() | scores)
 

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from torch import Tensor
 
@@ -25,11 +24,12 @@ def inherited(settings: FinetuneSettings, stated: Collection[str], shape: bool) 
     run = run_of(settings.model)
     if not run or run.record.kind not in ("finetune", "average") or not settings.keep_heads:
         return settings
-    values: dict[str, Any] = {"split_seed": run.record.settings["split_seed"]}
+    names = ["split_seed", "dev_share"]
+    if not settings.folds and "dev_share" not in stated:
+        names += ["folds", "fold"]
     if shape and "architecture" not in stated and read_description(run.folder / "model"):
-        names = ("architecture", "context", "max_length", "gru_size", "gru_layers")
-        values |= {name: run.record.settings[name] for name in names}
-    return replace(settings, **{k: v for k, v in values.items() if k not in stated})
+        names += ["architecture", "context", "max_length", "gru_size", "gru_layers"]
+    return replace(settings, **{n: run.record.settings[n] for n in names if n not in stated})
 
 
 def kept_heads(checkpoint: Checkpoint, new: Description) -> dict[str, Tensor]:

@@ -19,6 +19,7 @@ from sparta.models.runs import RUNS, InputFile, Run, RunRecord, all_runs, find_r
 from sparta.runtime.claims import Taken, claim_folder, has_results
 from sparta.runtime.progress import say
 from sparta.runtime.stamps import stamp
+from sparta.runtime.storage import remove
 from sparta.training.processes import Processes
 from sparta.training.settings import Settings
 
@@ -74,10 +75,10 @@ class RunFolder:
         RUNS.mkdir(exist_ok=True)
         suffixes = (path.name.removeprefix(f"{self.command}-") for path in RUNS.iterdir())
         for number in count(1 + max((int(s) for s in suffixes if s.isdecimal()), default=0)):
-            with suppress(FileExistsError):
-                (folder := RUNS / f"{self.command}-{number}").mkdir()
+            folder = RUNS / f"{self.command}-{number}"
+            with suppress(InputError):  # Another command took that number a moment ago.
+                self._claim_named(folder, resume=False, is_inside_a_job=False)
                 break
-        self._claim_named(folder, resume=False, is_inside_a_job=False)
         return folder
 
     def finished_result(self, files: Mapping[str, Sequence[Path]]) -> dict[str, Any] | None:
@@ -121,6 +122,13 @@ class RunFolder:
 
         self.started = self.processes.on_first(on_first)
         return self.started
+
+    def abandon(self) -> None:
+        """Delete the started run. Hidden files, such as an earlier `.git`, are not its own."""
+        assert self.started
+        for path in self.started.folder.glob("[!.]*"):
+            remove(path)
+        self.started = None
 
     def require_space(self, needed: int) -> None:
         target = (self.path or RUNS).absolute()

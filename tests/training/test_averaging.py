@@ -55,3 +55,12 @@ def test_what_cannot_be_averaged_is_refused(cli, train_tiny, tagger_run, tiny_be
         assert outcome.code == 1 and message in outcome.err
         assert not Path("mean").exists()
     assert "two runs or more" in cli("average", tagger_run).err
+
+
+def test_a_failed_average_deletes_only_its_own_files(cli, tagger_run):
+    shutil.copytree(tagger_run, "damaged")
+    Path("damaged/model/model.safetensors").write_bytes(b"cut")
+    Path("mine/.git").mkdir(parents=True)
+    assert "is damaged" in cli("average", tagger_run, "damaged", "--out", "mine").err
+    assert [path.name for path in Path("mine").iterdir()] == [".git"]
+    assert cli("average", tagger_run, "damaged").code == 1 and not list(Path("runs").iterdir())

@@ -77,9 +77,10 @@ def test_other_labels_and_prefinetuning_get_fresh_heads(go_on, tagger_run):
     assert "Keeping" not in go_on(related.json["run"]).err
 
 
-def test_going_on_keeps_the_dev_split(train_tiny):
-    first = train_tiny(dev=None, dev_share=0.3, split_seed=5, epochs=1)
-    second = train_tiny(dev=None, dev_share=0.3, model=first, seed=9, epochs=1)
+@pytest.mark.parametrize("split", [{"dev_share": 0.3, "split_seed": 5}, {"folds": 3, "fold": 2}])
+def test_going_on_keeps_the_dev_split(train_tiny, split):
+    first = train_tiny(dev=None, epochs=1, **split)
+    second = train_tiny(dev=None, model=first, seed=9, epochs=1)
 
     def dev_of(run):
         rows = map(json.loads, (run / "dev-predictions.jsonl").read_text().splitlines())
