@@ -41,7 +41,7 @@ class Labelling:
         self._epochs = Epochs(train, network, settings)
         examples = self._epochs(0)
         self._class_weights = {level: self._balance(examples, level) for level in LEVELS[1:]}
-        if settings.prior_bias and settings.loss == "cross-entropy":
+        if settings.prior_bias:
             self._start_at_priors(examples)
         self.last_predictions: list[Document] = []
         self._decode = Decoder([network.description])

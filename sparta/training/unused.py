@@ -30,7 +30,6 @@ def unused_settings(settings: FinetuneSettings, files: RunFiles) -> dict[str, st
         ("loss decoding prior_bias reorder span_share span_count", not tags, _NO_TAGGER),
         ("head_learning_rate", not (tags or is_multitask), _NO_TAGGER),
         ("dice_smooth dice_alpha", settings.loss != "dice" or not tags, "the loss is not dice"),
-        ("prior_bias", settings.loss == "dice", "it is for cross-entropy"),
         ("prior_bias", is_multitask, "the multi-task model's tagger has no single layer"),
         ("gru_size gru_layers", not is_multitask, "only architecture=multitask has GRUs"),
         ("native_length", settings.max_length, "max_length is given"),

@@ -38,8 +38,9 @@ def test_the_running_average_is_scored_and_training_goes_on_from_the_last_weight
     assert torch.equal(bias, seen[1])
 
 
-def test_the_tagger_starts_at_the_tags_frequencies(tiny_encoder, tmp_path):
-    model = trainer_for(tiny_encoder, tmp_path, REPORTS, prior_bias=True).task.model
+@pytest.mark.parametrize("loss", ["cross-entropy", "dice"])
+def test_the_tagger_starts_at_the_tags_frequencies(tiny_encoder, tmp_path, loss):
+    model = trainer_for(tiny_encoder, tmp_path, REPORTS, prior_bias=True, loss=loss).task.model
     tags = [tag for d in REPORTS for sentence in d.sentences for tag in sentence.tags]
     assert model.heads.words.bias.exp()[0].item() == pytest.approx(
         (tags.count("O") + 1) / (len(tags) + 7)
