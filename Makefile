@@ -5,7 +5,7 @@ SPARTA := $(BIN)/sparta
 SAMPLE := data/sample
 BENCH ?= $(SAMPLE)/subtask4-token/en-train.txt
 
-.PHONY: install demo test test-plain lint bench
+.PHONY: install demo test test-plain lint docs bench
 
 install: $(VENV)/installed
 
@@ -42,6 +42,9 @@ lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: install
+	$(BIN)/python docs/generate_settings.py > docs/settings.md
 
 bench: install
 	$(BIN)/python benchmarks/speed.py $(BENCH)
