@@ -130,7 +130,12 @@ def test_a_guide_runs_as_written(cli, checkout, site, installed, guide):
             assert done.code == 0, (line, done.err)
         else:
             in_a_shell(line.replace(" -m sparta ", " --main_process_port 0 -m sparta "))
-    exec(blocks(guide, "python"), {})
+    exec(blocks(guide, "python"), names := {})
+    if guide.stem == "extracting":
+        assert (names["counts"]["articles"], names["counts"]["skipped"]) == (4, 0)
+        assert Path("workbook/mentions.xlsx").is_file() and Path("runs/demo/report.html").is_file()
+    if guide.stem in ("README", "shared-task", "experiments"):
+        assert list(Path("submissions").glob("*/subtask4-es.zip"))
 
 
 def in_a_shell(line):
