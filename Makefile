@@ -36,7 +36,7 @@ test: $(VENV)/dev-installed
 # The model's tests again, with every fast kernel turned off.
 test-plain: $(VENV)/dev-installed
 	SPARTA_KERNELS=plain $(BIN)/pytest -q --numprocesses 2 tests/models tests/inference \
-		tests/training/test_loop.py tests/pretraining/test_masked_model.py
+		tests/training/test_loop.py tests/training/pretraining/test_masked_model.py
 
 lint: $(VENV)/dev-installed
 	$(BIN)/ruff check .
