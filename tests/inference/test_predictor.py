@@ -21,7 +21,8 @@ def test_a_trained_model_gives_the_gold_tags(tagger_run, options):
 
 
 @pytest.mark.parametrize("precision", ["auto", "float32"])
-def test_int8_stays_close_to_float32(tagger_run, precision):
+def test_int8_stays_close_to_float32(tagger_run, precision, monkeypatch):
+    monkeypatch.delenv("SPARTA_KERNELS", raising=False)  # int8 is a kernel itself.
     exact, fast = (
         [c for d in predictor.predict(REPORTS) for s in d.sentences for c in s.confidences]
         for predictor in (
