@@ -9,7 +9,8 @@ import torch
 from sparta.errors import InputError
 from sparta.models.device_check import DEVICE_CHECK
 from sparta.models.hardware import CPU
-from sparta.models.kernels.backend import PRECISIONS, Backend, Verdict, kernels_are_off, verdict_of
+from sparta.models.kernels.backend import PRECISIONS, Backend, Verdict, verdict_of
+from sparta.models.kernels.switch import kernels_are_off
 from sparta.runtime.ranks import is_kept_off_gpus, local_rank, process_count
 
 # CUDA 13 dropped Volta and older cards, and 2.14 is the last torch with a CUDA 12 build.

@@ -3,12 +3,10 @@
 import os
 import platform
 import shutil
-from importlib.metadata import PackageNotFoundError, version
 from typing import Any
 
 import torch
 
-from sparta import __version__
 from sparta.errors import InputError
 from sparta.models.devices import backend_for, device_choice
 from sparta.models.kernels.attention import attention_on
@@ -18,8 +16,8 @@ from sparta.models.kernels.int8 import weight_levels
 from sparta.models.kernels.linear import PACKED_LINEAR, TRAINED_LINEAR
 from sparta.models.kernels.optimiser import FUSED_ADAMW, FUSED_LISTS
 from sparta.models.kernels.vocabulary import CHUNKED_LOSS
+from sparta.runtime.versions import versions
 
-_LIBRARIES = ("torch", "transformers", "tokenizers", "accelerate", "numpy", "ctranslate2")
 _VARIABLES = (
     "SPARTA_KERNELS",
     "ACCELERATE_USE_CPU",
@@ -43,8 +41,7 @@ _XLM_R_HEAD_WIDTH = 64
 def doctor(precision: str = "auto") -> dict[str, Any]:
     """Versions, the device, the precision and each kernel's self-check. It holds no paths."""
     found: dict[str, Any] = {
-        "versions": {"sparta": __version__, "python": platform.python_version()}
-        | {name: _version(name) for name in _LIBRARIES},
+        "versions": versions("ctranslate2"),
         "system": platform.platform(),
         "cpu": torch.cpu.get_capabilities().get("cpu_name") or platform.machine(),
         "threads": torch.get_num_threads(),
@@ -66,10 +63,3 @@ def doctor(precision: str = "auto") -> dict[str, Any]:
     weight_levels(backend)
     settled = {"device_reason": why, "piece_budget": backend.piece_budget, "problem": None}
     return found | backend.record() | settled
-
-
-def _version(name: str) -> str | None:
-    try:
-        return version(name)
-    except PackageNotFoundError:
-        return None

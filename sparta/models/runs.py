@@ -31,7 +31,7 @@ class RunRecord(Struct, omit_defaults=True):
     """As they train."""
     data: dict[str, list[InputFile]]
     """By role: train, dev and test."""
-    versions: dict[str, str]
+    versions: dict[str, str | None]
     sample: bool
     encoding: str
     requested: dict[str, Any] = {}

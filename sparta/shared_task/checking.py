@@ -80,7 +80,7 @@ def check(
             findings.fault(str(fault))
     _compare_spellings([census for _, census in counted], findings)
     overlaps = _overlaps(counted)
-    findings.warnings += map(_describe_overlap, overlaps)
+    findings.warnings += map(describe_overlap, overlaps)
     files = [_summary(subtask, census) for subtask, census in counted]
     return {
         "ok": not findings.fault_count,
@@ -214,7 +214,7 @@ def _is_expected(of_a: Subtask, a: Census, of_b: Subtask, b: Census) -> bool:
     return not any(in_training) and a.labelled != b.labelled and a.identities == b.identities
 
 
-def _describe_overlap(overlap: dict[str, Any]) -> str:
+def describe_overlap(overlap: dict[str, Any]) -> str:
     return (
         f"{overlap['b']} overlaps {overlap['a']} (documents: {overlap['documents']:,}, sentences: "
         f"{overlap['sentences']:,}). Training on one would flatter a score on the other."

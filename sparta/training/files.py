@@ -6,7 +6,7 @@ from pathlib import Path
 from sparta.errors import InputError
 from sparta.runtime.paths import Paths, existing
 from sparta.runtime.progress import say
-from sparta.shared_task.checking import check
+from sparta.shared_task.checking import check, describe_overlap
 from sparta.shared_task.layout import Layout, find_data, is_sample_file
 from sparta.subtasks import SPANS, SUBTASKS, numbered, subtask_of
 from sparta.training.settings import FinetuneSettings
@@ -81,7 +81,8 @@ def check_files(files: RunFiles) -> None:
         others = found["fault_count"] - 1
         more = f" `sparta check` lists {others} more." if others else ""
         raise InputError(found["faults"][0] + more)
-    for warning in found["warnings"][: len(found["warnings"]) - len(found["overlaps"])]:
+    overlaps = set(map(describe_overlap, found["overlaps"]))
+    for warning in (warning for warning in found["warnings"] if warning not in overlaps):
         say(f"Warning: {warning}")
 
 

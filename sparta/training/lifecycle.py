@@ -1,18 +1,15 @@
 """A run's folder from its claim to its end: starting, resuming and stopping."""
 
 import json
-import platform
 import shlex
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
-from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from typing import Any
 
-from sparta import __version__
 from sparta.errors import InputError, Interrupted
 from sparta.models.checkpoint import Checkpoint
 from sparta.models.runs import RUNS, InputFile, Run, RunRecord, all_runs, find_run, now
@@ -20,10 +17,9 @@ from sparta.runtime.claims import Taken, claim_folder, has_results
 from sparta.runtime.progress import say
 from sparta.runtime.stamps import stamp
 from sparta.runtime.storage import remove
+from sparta.runtime.versions import versions
 from sparta.training.processes import Processes
 from sparta.training.settings import Settings
-
-_LIBRARIES = ("torch", "transformers", "tokenizers", "accelerate", "numpy")
 
 
 class RunFolder:
@@ -103,9 +99,7 @@ class RunFolder:
             if run := self.resumed:
                 _require_same_files(run, data)
             else:
-                versions = {"sparta": __version__, "python": platform.python_version()}
-                versions |= {name: version(name) for name in _LIBRARIES}
-                record = RunRecord(self.command, "running", now(), {}, data, versions, **facts)
+                record = RunRecord(self.command, "running", now(), {}, data, versions(), **facts)
                 run = Run(self.path or self._claim_numbered(), record)
             if checkpoint and run.record.model_stamp not in (None, checkpoint.stamp):
                 raise InputError(

@@ -11,7 +11,6 @@ import torch
 from torch import Tensor
 
 from sparta.errors import InputError
-from sparta.inputs.batches import share_out, within_budget
 from sparta.models.devices import backend_for
 from sparta.models.kernels.determinism import reproducible
 from sparta.models.memory import out_of_memory_explained, within_memory
@@ -192,14 +191,7 @@ class Trainer:
         """Collect the gradient of this process's share of a step. Returns its part of the loss."""
         task, processes = self.task, self.processes
         count = task.count(step)
-        shares = [
-            list(within_budget(share, task.size, self._encoder.piece_budget))
-            for share in share_out(step, task.size, processes.count)
-        ]
-        batches = [(batch, 1.0) for batch in shares[processes.rank]]
-        if processes.shards:
-            # Sharded layers are gathered by all processes together, so none may skip a pass.
-            batches += [([min(step, key=task.size)], 0.0)] * (max(map(len, shares)) - len(batches))
+        batches = processes.passes(step, task.size, self._encoder.piece_budget)
         total = torch.zeros((), device=processes.device)
         for batch, weight in batches:
             loss = task.loss(batch, count) * weight

@@ -3,13 +3,14 @@
 import atexit
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import torch.distributed as distributed
 from torch import Tensor
 
 from sparta.errors import InputError
+from sparta.inputs.batches import share_out, within_budget
 from sparta.models.devices import best_device
 from sparta.runtime.ranks import process_count
 
@@ -53,6 +54,16 @@ class Processes:
         if isinstance(outcome, InputError | OSError):
             raise outcome
         return outcome
+
+    def passes(
+        self, step: Sequence[Value], size: Callable[[Value], int], budget: int
+    ) -> list[tuple[list[Value], float]]:
+        """This process's share of a step, in batches within the budget, each with its weight."""
+        shares = [list(within_budget(s, size, budget)) for s in share_out(step, size, self.count)]
+        own = [(batch, 1.0) for batch in shares[self.rank]]
+        # Sharded layers are gathered by all processes together, so none may skip a pass.
+        idle = max(map(len, shares)) - len(own) if self.shards else 0
+        return own + [([min(step, key=size)], 0.0)] * idle
 
 
 def _leave_group() -> None:

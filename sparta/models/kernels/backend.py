@@ -1,6 +1,5 @@
 """A device and precision, with the kernels that have proved right there."""
 
-import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -9,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from sparta.errors import InputError
 from sparta.models.hardware import RandomState
 from sparta.models.kernels.determinism import reproducible
+from sparta.models.kernels.switch import kernels_are_off
 from sparta.runtime.progress import say
 
 PRECISIONS = {"bf16": torch.bfloat16, "fp16": torch.float16, "float32": torch.float32}
@@ -76,13 +75,6 @@ class Backend:
             "precision_reason": self.precision_reason,
             "kernels": {name: asdict(verdict) for name, verdict in self.verdicts.items()},
         }
-
-
-def kernels_are_off() -> bool:
-    value = os.environ.get("SPARTA_KERNELS") or "auto"
-    if value.strip().lower() not in ("auto", "plain"):
-        raise InputError(f"SPARTA_KERNELS is {value!r}, but must be plain or auto.")
-    return value.strip().lower() == "plain"
 
 
 def verdict_of(kernel: Kernel, device: torch.device, dtype: torch.dtype) -> Verdict:

@@ -1,11 +1,12 @@
 """Making a seed give one model on CUDA."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
 import torch
+
+from sparta.models.kernels.switch import kernels_are_off
 
 
 @contextmanager
@@ -26,7 +27,7 @@ def reproducible(device: torch.device) -> Iterator[None]:
 
 def _set_deterministic(wanted: bool) -> None:
     # The public call spends seconds on importing the compiler.
-    if os.environ.get("SPARTA_KERNELS") != "plain":
+    if not kernels_are_off():
         with suppress(AttributeError, TypeError):
             torch._C._set_deterministic_algorithms(wanted)
     if torch.are_deterministic_algorithms_enabled() != wanted:

@@ -7,7 +7,6 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from sparta.inputs.batches import share_out, within_budget
 from sparta.models.masked_windows import MaskedWindow
 from sparta.models.memory import within_memory
 from sparta.runtime.progress import progress_bar
@@ -106,17 +105,10 @@ class Masking:
         """This process's part of it."""
         processes, dev = self.processes, self.split.dev
         examples = Steps(dev, self._lengths, len(dev), _DEV_ROUND)[0]
-        shares = [
-            list(within_budget(share, self.size, self.model.encoder.piece_budget))
-            for share in share_out(examples, self.size, processes.count)
-        ]
-        own, count = shares[processes.rank], self.count(examples)
-        total = torch.zeros((), device=processes.device)
+        own = processes.passes(examples, self.size, self.model.encoder.piece_budget)
+        count, total = self.count(examples), torch.zeros((), device=processes.device)
         with progress_bar("Held-out loss", "batches", len(own)) as bar:
-            for batch in own:
-                total += self.loss(batch, count)
+            for batch, weight in own:
+                total += weight * self.loss(batch, count)
                 bar.update()
-        # Sharded layers are gathered by all processes together, so none may skip a pass.
-        for _ in range(max(map(len, shares)) - len(own) if processes.shards else 0):
-            self.loss(examples[-1:], count)
         return total
