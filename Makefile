@@ -11,12 +11,12 @@ install: $(VENV)/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[corpus]"
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[corpus,places]"
 	touch $@
 
 # Argos Translate's own requirements are large, and sparta needs only its package reader.
 $(VENV)/dev-installed: $(VENV)/installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]" ctranslate2 sacremoses
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,parquet]" ctranslate2 sacremoses
 	$(BIN)/pip install --quiet --constraint constraints.txt --no-deps argostranslate
 	touch $@
 

@@ -20,6 +20,8 @@ class Sentence:
     """In a prediction, the probability of each word's tag."""
     probability: float | None = None
     """In a prediction, the probability that the label is 1."""
+    event: int | None = None
+    """Sentences of a document that report the same event have the same number here."""
 
     @property
     def extent(self) -> tuple[int, int]:
@@ -62,6 +64,8 @@ class Document:
     """The input's other columns, unchanged."""
     problem: str | None = None
     """Why an article could not be read or tagged."""
+    headline: "Document | None" = None
+    """It has a text of its own, and the model reads it as the article's opening."""
 
     @property
     def is_protest(self) -> bool | None:

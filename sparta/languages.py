@@ -6,7 +6,13 @@ from pathlib import Path
 from sparta.errors import InputError
 
 NAMES = {"en": "english", "es": "spanish", "pr": "portuguese", "hi": "hindi"}
+_OWN_NAMES = {
+    "en": "eng inglés inglês",
+    "es": "spa español espanhol",
+    "pr": "por português portugués",
+}
 _ALIASES = {"pt": "pr"} | {name: code for code, name in NAMES.items()}
+_SPELLINGS = {name: code for code, names in _OWN_NAMES.items() for name in names.split()}
 
 
 def known_code(name: str) -> str | None:
@@ -28,7 +34,8 @@ def iso_code(code: str) -> str:
 
 def known_or_as_typed(name: str) -> str:
     """The code for a data file's `pt-BR` or `Spanish`. Other languages keep their names."""
-    return known_code(re.split("[-_]", name)[0]) or name
+    first = re.split("[-_;]", name)[0].strip().lower()
+    return known_code(first) or _SPELLINGS.get(first) or name
 
 
 def language_of(path: str | Path) -> str | None:

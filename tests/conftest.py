@@ -8,7 +8,7 @@ import pytest
 from hypothesis import settings
 
 from sparta.errors import InputError
-from sparta.formats.case import write_case
+from sparta.formats.writing import write_case
 from tests import corpus_for_tests as corpus
 
 # Tiny models gain nothing from threads, and test workers would fight over them.

@@ -11,7 +11,8 @@ import sparta
 PACKAGE = Path(sparta.__file__).parent
 LAYERS = """
     errors languages highlighting document runtime formats evaluation subtasks shared_task inputs
-    models inference training translation corpus pages extraction experiments cli launch __main__
+    models inference training translation corpus events pages extraction coding experiments cli
+    launch __main__
 """.split()  # noqa: SIM905
 TREES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): ast.parse(

@@ -5,7 +5,18 @@ from io import TextIOWrapper
 
 import typer
 
-from sparta.cli import corpus, data, doctor, experiment, extract, predict, project, train
+from sparta.cli import (
+    corpus,
+    data,
+    doctor,
+    experiment,
+    extract,
+    predict,
+    project,
+    review,
+    runs,
+    train,
+)
 from sparta.cli.command import Command
 from sparta.errors import InputError
 from sparta.runtime.allocator import reuse_freed_memory
@@ -20,16 +31,20 @@ app = typer.Typer(
 )
 for command in (
     data.check,
+    data.convert,
     train.finetune,
     train.prefinetune,
     train.pretrain,
     predict.predict,
     data.score,
     data.compare,
+    runs.runs,
     experiment.experiment,
     experiment.average,
     extract.extract,
     extract.report,
+    review.review,
+    review.validate,
     project.project,
     doctor.doctor,
 ):

@@ -50,6 +50,36 @@ def check(
         raise typer.Exit(1)
 
 
+def convert(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="Labelled data, a submission, or raw articles.")
+    ],
+    to: Annotated[
+        str,
+        typer.Option(metavar="FORM", help="case, conll, jsonl, label-studio, doccano or words."),
+    ],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The file to write.")],
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace a file that holds something else.")
+    ] = False,
+    encoding: Encoding = "utf-8",
+    as_json: JsonOption = False,
+) -> None:
+    """Write labelled data in another form, with its ids and other columns.
+
+    Example: sparta convert label-studio.json --to case --out en-train.txt
+    """
+    from sparta.formats import converting
+
+    result = converting.convert(file, to=to, out=out, encoding=encoding, overwrite=overwrite)
+    text = f"Wrote {result['documents']:,} documents with {result['spans']:,} spans to {out}."
+    if records := result["files"][1:]:
+        text += (
+            f"\nTheir ids, texts and other columns are in {records[0]}. Keep it beside the file."
+        )
+    show(result, text, as_json, shlex.join(["sparta", "check", str(out)]))
+
+
 def score(
     gold: Gold,
     prediction: Annotated[

@@ -17,7 +17,8 @@ def extract(
         list[str],
         typer.Argument(
             metavar="ARTICLES...",
-            help="Text files, JSON Lines, CSV, TSV, folders of them, or - for standard input.",
+            help="Tables, text, Word and web pages, Nexis and Factiva downloads, folders of them, "
+            "or - for standard input.",
         ),
     ],
     out: Annotated[Path, typer.Option(help="A new or empty folder.")] = Path("extracted"),
@@ -32,7 +33,7 @@ def extract(
     text_column: Annotated[str | None, typer.Option(help="The column with the text.")] = None,
     id_column: Annotated[str | None, typer.Option(help="The column with the id.")] = None,
     input_format: Annotated[
-        str | None, typer.Option(help="text, jsonl, csv or tsv, where file names do not tell.")
+        str | None, typer.Option(help="Such as text, jsonl or csv, where file names do not tell.")
     ] = None,
     encoding: options.Encoding = "utf-8",
     lang: Annotated[

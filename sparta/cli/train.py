@@ -79,7 +79,7 @@ def prefinetune(
     """
     settings = options.settings_of(FinetuneSettings, assignments, **settings)
     settings |= {"recipe": recipe, "out": out, "resume": resume, "encoding": encoding}
-    result = sparta.prefinetune(train=[*(train or []), *(more or [])], dev=dev, **settings)
+    result = sparta.prefinetune(train=[*(train or []), *(more or [])] or None, dev=dev, **settings)
     show(result, _summary(result), as_json, f"sparta finetune --model {shlex.quote(result['run'])}")
 
 
@@ -89,8 +89,8 @@ def pretrain(
         list[Path] | None,
         Option(
             metavar="PATH",
-            help="A corpus folder, JSON Lines with `text`, a text file with an article a line, or "
-            "a folder of .txt articles. May be repeated. Default: the subtask 1 training texts "
+            help="A corpus folder, a text file with an article a line, or any articles that "
+            "`extract` reads. May be repeated. Default: the subtask 1 training texts "
             "in data/, or the sample.",
         ),
     ] = None,

@@ -10,12 +10,12 @@ from sparta import __version__
 from sparta.corpus.crawler import Crawler, Limits, web_address
 from sparta.corpus.guard import EVERYWHERE, Guard
 from sparta.corpus.hosts import Refused
-from sparta.corpus.pages import article_text
 from sparta.corpus.stages import Shard, StageWriter, count_checked, open_stage, url_id, with_repeats
 from sparta.errors import InputError
 from sparta.formats.json_lines import Object, json_line, read_objects
 from sparta.formats.lines import numbered_lines
-from sparta.formats.shards import read_articles, shards_of
+from sparta.formats.shards import read_shards, shards_of
+from sparta.formats.web_pages import article_text
 from sparta.runtime.jobs import batched
 from sparta.runtime.paths import Paths, existing
 from sparta.runtime.workers import worker_count, worker_pool
@@ -66,7 +66,7 @@ def _check(limits: Limits) -> None:
 
 def _read_urls(paths: list[Path]) -> Iterator[Object]:
     for path in paths:
-        rows = _read_list(path) if path.suffix.lower() == ".txt" else read_articles(path, "url")
+        rows = _read_list(path) if path.suffix.lower() == ".txt" else read_shards(path, "url")
         for row in rows:
             # An earlier run's rejects can be fetched again as they are.
             yield {key: row[key] for key in row if key not in ("reason", "detail", "text")}

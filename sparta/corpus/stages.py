@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from sparta.errors import InputError
+from sparta.formats.corpora import corpus_files, read_articles
 from sparta.formats.json_lines import Object, write_objects
-from sparta.formats.shards import STAGE_RECORD, read_articles, shards_of
+from sparta.formats.shards import STAGE_RECORD
 from sparta.runtime.jobs import Job, open_job
 from sparta.runtime.paths import Paths, existing
 from sparta.runtime.progress import progress_bar
@@ -27,10 +28,13 @@ class Inputs:
 
     def __init__(self, inputs: Paths) -> None:
         self.paths = existing(inputs)
-        self.files = [file for path in self.paths for file in shards_of(path)]
+        self.files = [file for path in self.paths for file in corpus_files(path)]
+        self._seen: set[Path] = set()
 
     def __iter__(self) -> Iterator[Object]:
-        return (article for path in self.paths for article in read_articles(path))
+        for path in self.paths:
+            yield from read_articles(path, is_quiet=path in self._seen)
+            self._seen.add(path)
 
 
 def count_checked(articles: Iterable[Object], check: Callable[[Object], Any] = bool) -> int:

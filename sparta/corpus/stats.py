@@ -6,8 +6,8 @@ from typing import Any
 
 from sparta.corpus.stages import count_checked
 from sparta.errors import InputError
+from sparta.formats.corpora import read_articles
 from sparta.formats.json_lines import Object
-from sparta.formats.shards import read_articles
 from sparta.languages import NAMES
 from sparta.runtime.paths import Paths, existing
 from sparta.runtime.storage import atomic_path

@@ -1,30 +1,44 @@
 """Precision, recall and F1 from 0 to 100, over all labels and for each."""
 
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
 from sparta.document import Document, runs_of
 from sparta.errors import InputError
-from sparta.evaluation.counts import Item, Scores, count, count_classes
+from sparta.evaluation.counts import Counts, Item, Scores, count
+
+_QUOTES = dict.fromkeys(("``", "''", *"“”«»„"), '"')
 
 
 def span_scores(gold: Iterable[Document], predicted: Iterable[Document]) -> Scores:
     """Micro-averaged over exact spans."""
-    gold, predicted = list(gold), list(predicted)
-    shapes = [[[len(s.words) for s in d.sentences] for d in side] for side in (gold, predicted)]
-    if shapes[0] != shapes[1]:
-        raise InputError("The gold and predicted documents must have the same sentences and words.")
-    return count(_spans(gold), _spans(predicted), len(gold)).scores()
+    return count_spans(list(gold), list(predicted)).scores()
+
+
+def count_spans(gold: Sequence[Document], predicted: Sequence[Document]) -> Counts:
+    """The two sides may cut the same text into other words and sentences."""
+    if len(gold) != len(predicted):
+        raise InputError(f"There are {len(gold)} gold documents, but {len(predicted)} predictions.")
+    for number, pair in enumerate(zip(gold, predicted, strict=True), 1):
+        if pair[0].words != pair[1].words and len({"".join(_plain(d.words)) for d in pair}) > 1:
+            raise InputError(
+                f"Gold document {number} and its prediction do not have the same words. "
+                "Give both in the same order."
+            )
+    return count(_spans(gold), _spans(predicted), len(gold))
+
+
+def _plain(words: Iterable[str]) -> list[str]:
+    return [_QUOTES.get(word) or word.replace(" ", "").replace("’", "'") for word in words]
 
 
 def _spans(documents: Sequence[Document]) -> set[Item]:
-    return {
-        (index, label, (place, words.start, words.stop))
-        for index, document in enumerate(documents)
-        for place, sentence in enumerate(document.sentences)
-        for label, words in runs_of(sentence.tags or ())
-    }
-
-
-def macro_scores(gold: Iterable[int], predicted: Iterable[int]) -> Scores:
-    """Averaged over the classes "0" and "1"."""
-    return count_classes(gold, predicted).scores()
+    """Each span is placed by the characters before it."""
+    spans = set()
+    for index, document in enumerate(documents):
+        edges = [0]
+        for sentence in document.sentences:
+            edges = list(accumulate(map(len, _plain(sentence.words)), initial=edges[-1]))
+            for label, words in runs_of(sentence.tags or ()):
+                spans.add((index, label, (edges[words.start], edges[words.stop])))
+    return spans

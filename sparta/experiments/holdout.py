@@ -8,12 +8,12 @@ from pathlib import Path
 from sparta.document import Document
 from sparta.errors import InputError
 from sparta.experiments.orders import Finetuning, Holdout
-from sparta.formats.case import write_case
 from sparta.formats.json_lines import write_objects
 from sparta.formats.origins import write_origins
 from sparta.formats.overlap import HeldOut, fingerprint
 from sparta.formats.reading import read
 from sparta.formats.splitting import split_document
+from sparta.formats.writing import write_case
 from sparta.runtime.progress import say
 from sparta.subtasks import SPANS, subtask_of
 from sparta.training.files import RunFiles

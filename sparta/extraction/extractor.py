@@ -1,20 +1,19 @@
 """A trained model as a function from raw text to spans."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from sparta.document import Document
 from sparta.errors import InputError
-from sparta.formats.articles import checked_article
-from sparta.formats.splitting import split_document
+from sparta.formats.columns import LANGUAGE_NAMES, value_under
+from sparta.formats.memory import Given, as_article, items_of
+from sparta.formats.splitting import split_document, with_headline
 from sparta.languages import known_code, known_or_as_typed, language_code
 from sparta.models.picking import newest_run
 from sparta.runtime.paths import Paths
 from sparta.runtime.progress import say
 from sparta.subtasks import SPANS
-
-_LANGUAGE_COLUMNS = ("lang", "language", "idioma")
 
 
 class Extractor:
@@ -47,31 +46,38 @@ class Extractor:
         """Whether the model also decides which articles report a protest."""
         return any(description.documents for description in self.predictor.descriptions)
 
-    def __call__(self, text: str) -> Document:
-        if not isinstance(text, str):
+    def __call__(self, text: Given) -> Document:
+        if not isinstance(text, str | Mapping | Document):
             raise InputError(
                 f"Expected one text, not a {type(text).__name__}. Pass several texts to "
                 "`.stream(texts)`, and files to `sparta.extract(paths, out=...)`."
             )
         return next(self.stream([text]))
 
-    def stream(self, texts: Iterable[str | Document]) -> Iterator[Document]:
-        """One result for each text, in order, with its position as its id. Batches them."""
-        numbered = enumerate([texts] if isinstance(texts, str) else texts)
-        articles = (t if isinstance(t, Document) else checked_article(n, t) for n, t in numbered)
+    def stream(self, texts: Iterable[Given]) -> Iterator[Document]:
+        """One result for each text, row or document, in order. Batches them.
+
+        One that has no id gets its position.
+        """
+        articles = (as_article(item, index) for index, item in enumerate(items_of(texts)))
         for article in self.predictor.predict(map(self._split, articles)):
             if article.problem:
                 article = replace(article, label=None, probability=None)
             elif article.is_protest is False:
-                blank = (replace(s, tags=("O",) * len(s.words)) for s in article.sentences)
-                article = replace(article, sentences=tuple(blank))
+                article = _without_spans(article)
             yield article
 
     def _split(self, article: Document) -> Document:
         article = split_document(replace(article, lang=self.lang or _language_of(article)))
         if not article.sentences and not article.problem:
             return replace(article, problem="The text has no words.")
-        return article
+        return with_headline(article)
+
+
+def _without_spans(article: Document) -> Document:
+    blank = tuple(replace(s, tags=("O",) * len(s.words)) for s in article.sentences)
+    headline = article.headline and _without_spans(article.headline)
+    return replace(article, sentences=blank, headline=headline)
 
 
 def newest_tagger(for_sample: bool) -> Path:
@@ -81,7 +87,6 @@ def newest_tagger(for_sample: bool) -> Path:
 
 
 def _language_of(article: Document) -> str | None:
-    for column, value in article.meta.items():
-        if column.lower() in _LANGUAGE_COLUMNS and isinstance(value, str):
-            return known_code(known_or_as_typed(value))
-    return None
+    return article.lang or known_code(
+        known_or_as_typed(value_under(article.meta, LANGUAGE_NAMES) or "")
+    )

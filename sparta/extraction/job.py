@@ -96,7 +96,11 @@ def extract(
                     _tagged(job, extractor, found.articles),
                 )
                 summary = write_outputs(tagged, out, mentions, formats, names)
-                job.finish(summary | layout | {"repeated_ids": found.repeated_ids})
+                job.finish(
+                    summary
+                    | layout
+                    | {"repeated_ids": found.repeated_ids, "warnings": sources.warnings}
+                )
     assert job.result is not None
     _check_finished(out, job.result, layout)
     _warn(job.result)

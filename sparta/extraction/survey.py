@@ -46,7 +46,7 @@ def survey(articles: Iterable[Document], for_excel: bool = False) -> Survey:
                 check_excel_cell(len(as_text(value)), article.id, column)
         distinct = ids.total_changes
     if count == 0:
-        raise InputError("The input holds no articles. Give text files, JSON Lines, CSV or TSV.")
+        raise InputError("The input holds no articles. Check the files and folders.")
     if first_problem and not readable:
         raise InputError(f"No article could be read. {first_problem}")
     return Survey(count, list(meta), count - distinct)

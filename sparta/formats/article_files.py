@@ -1,45 +1,47 @@
 """Files, folders and standard input as one stream of articles."""
 
-import gzip
 import os
-import re
 import shutil
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import BinaryIO, TextIO
 
 from sparta.document import Document
 from sparta.errors import InputError
-from sparta.formats.articles import READERS, unreadable
+from sparta.formats.article_formats import format_by_content, format_by_name
+from sparta.formats.articles import READERS, ArticleFile, unreadable
 from sparta.formats.columns import Columns
-from sparta.formats.json_lines import parse_line
+from sparta.formats.json_lines import json_line, json_lines
 from sparta.formats.lines import codec_for
+from sparta.formats.packed import MissingExtra
 from sparta.formats.shards import STAGE_RECORD, shards_of
-from sparta.runtime.paths import files_under
+from sparta.runtime.paths import Paths, as_list, files_under
 from sparta.runtime.progress import say
 from sparta.runtime.ranks import process_count
 
 EXTRACTION_RECORD = "extraction.json"
-_FORMAT_OF = {
-    **dict.fromkeys(("", ".txt", ".text", ".md"), "text"),
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
-    **dict.fromkeys((".csv", ".tsv", ".tab"), "csv"),
-}
+# These are slow to parse, so their articles are kept on disk after the first pass.
+_PARSED_ONCE = ("xlsx", "docx", "html", "xml", "download")
+_STORED = ("id", "text", "meta", "problem")
 
 
-@dataclass(frozen=True)
-class ArticleFile:
-    path: Path
-    name: str
-    """The id of a text file's article, and the start of the ids that rows are given."""
-    format: str | None
-    is_named: bool
-    """A faulty table stops the job if the user named it, but not if a folder happens to hold it."""
+def read_articles(
+    inputs: Paths,
+    *,
+    text_column: str | None = None,
+    id_column: str | None = None,
+    input_format: str | None = None,
+    encoding: str = "utf-8",
+) -> Iterator[Document]:
+    """The articles of files and folders, as `extract` reads them."""
+    columns = Columns(text_column, id_column)
+    with open_articles(as_list(inputs), input_format, columns, encoding) as articles:
+        yield from articles
 
 
 @contextmanager
@@ -53,57 +55,87 @@ def open_articles(
             "No articles were given. Name a file or a folder, or - for standard input."
         )
     with TemporaryDirectory(prefix="sparta-") as spool:
-        paths = [Path(path) for path in inputs]
-        found: dict[str, ArticleFile] = {}
-        for source in _find(paths, format, columns, Path(spool)):
-            found.setdefault(source.name, source)
-        yield ArticleFiles(list(found.values()), columns, codec_for(encoding))
+        yield ArticleFiles([Path(p) for p in inputs], format, columns, encoding, Path(spool))
 
 
 class ArticleFiles:
     """The articles, in a fixed order. They can be read any number of times."""
 
-    def __init__(self, sources: list[ArticleFile], columns: Columns, encoding: str) -> None:
-        self.sources, self.columns, self.encoding = sources, columns, encoding
+    def __init__(
+        self, paths: list[Path], format: str | None, columns: Columns, encoding: str, spool: Path
+    ) -> None:
+        self.encoding, self._spool = codec_for(encoding), spool
+        self.warnings: list[str] = []
+        self._faults: dict[int, str | None] = {}
+        found: dict[str, ArticleFile] = {}
+        for path, name, is_named in _find(paths, spool):
+            source = ArticleFile(path, name, format, is_named, columns, self.encoding, self._warn)
+            found.setdefault(name, replace(source, format=format or _format_of(source, spool)))
+        self.sources = list(found.values())
 
     def __iter__(self) -> Iterator[Document]:
-        for source in self.sources:
+        for index, source in enumerate(self.sources):
+            copy = self._spool / f"{index}.parsed"
             try:
-                yield from self._read(source)
+                if index not in self._faults:
+                    self._read_through(source, copy)
+                    self._faults[index] = None
+                if fault := self._faults[index]:
+                    yield unreadable(source.name, fault)
+                else:
+                    yield from _stored(copy) if source.format in _PARSED_ONCE else _read(source)
             except InputError as problem:
-                if source.is_named and source.format != "text":
+                is_whole_input = source.is_named and source.format != "text"
+                if is_whole_input or isinstance(problem, MissingExtra):
                     raise
+                self._faults[index] = str(problem)
                 yield unreadable(source.name, str(problem))
 
-    def _read(self, source: ArticleFile) -> Iterator[Document]:
-        name = source.name
-        if source.format is None:
-            raise InputError(
-                f"{name} is not named as text, JSON Lines, CSV or TSV. Save it as one of those, "
-                "or say which it is with --input-format."
-            )
-        try:
-            with self._open(source) as file:
-                yield from READERS[source.format](file, name, self.columns)
-        except UnicodeError:
-            raise InputError(
-                f"{name} is not {self.encoding.removesuffix('-sig').upper()} text. Save it as "
-                "UTF-8, or give its encoding, such as --encoding cp1252 or --encoding utf-16."
-            ) from None
-        except (OSError, EOFError, zlib.error) as problem:
-            raise InputError(f"{name} cannot be read: {problem}.") from None
+    def _read_through(self, source: ArticleFile, copy: Path) -> None:
+        """A file that would be skipped must fail before any of its articles is given out."""
+        if source.format in _PARSED_ONCE:
+            with copy.open("wb") as file:
+                for article in _read(source):
+                    file.write(json_line({name: getattr(article, name) for name in _STORED}))
+        elif not source.is_named and source.format != "text":
+            deque(_read(source), maxlen=0)
 
-    def _open(self, source: ArticleFile) -> TextIO:
-        # In JSON Lines a stray byte costs one article. Line ends stay, since offsets count them.
-        errors = "surrogateescape" if source.format == "jsonl" else "strict"
-        if source.path.suffix.lower() == ".gz":
-            return gzip.open(source.path, "rt", encoding=self.encoding, errors=errors, newline="")
-        return source.path.open(encoding=self.encoding, errors=errors, newline="")
+    def _warn(self, warning: str) -> None:
+        self.warnings.append(warning)
+        say(f"Warning: {warning}")
 
 
-def _find(
-    paths: list[Path], format: str | None, columns: Columns, spool: Path
-) -> Iterator[ArticleFile]:
+def _stored(copy: Path) -> Iterable[Document]:
+    with copy.open(encoding="utf-8", newline="\n") as file:
+        yield from (Document(**row.fields) for row in json_lines(enumerate(file)))
+
+
+def _read(source: ArticleFile) -> Iterator[Document]:
+    name = source.name
+    if source.format is None:
+        raise InputError(
+            f"{name} is not named as text, JSON Lines, CSV, Excel (.xlsx), Parquet, Word (.docx), "
+            "HTML or XML. Save it as one of those, or say which it is with --input-format."
+        )
+    try:
+        yield from READERS[source.format](source)
+    except UnicodeError:
+        raise InputError(
+            f"{name} is not {source.encoding.removesuffix('-sig').upper()} text. Save it as "
+            "UTF-8, or give its encoding, such as --encoding cp1252 or --encoding utf-16."
+        ) from None
+    except (OSError, EOFError, zlib.error) as problem:
+        raise InputError(f"{name} cannot be read: {problem}.") from None
+
+
+def _format_of(source: ArticleFile, spool: Path) -> str | None:
+    is_stream = source.path.parent == spool
+    by_name = "text" if is_stream else format_by_name(source.path)
+    return format_by_content(source, is_stream) if by_name == "text" else by_name
+
+
+def _find(paths: list[Path], spool: Path) -> Iterator[tuple[Path, str, bool]]:
+    """Each file, its name, and whether the user named it."""
     for path in paths:
         if str(path) != "-" and not path.exists():
             raise InputError(
@@ -115,27 +147,37 @@ def _find(
     on_disk = set(stored)
     for number, path in enumerate(paths):
         if path not in on_disk:
-            yield _spooled(path, spool / str(number), format, columns)
+            yield (
+                _spooled(path, spool / str(number)),
+                "stdin" if str(path) == "-" else str(path),
+                True,
+            )
             continue
         for file in _files_in(path) if path.is_dir() else [path]:
-            name = os.path.relpath(file, root).replace(os.sep, "/")
-            yield ArticleFile(file, name, format or _format_of(file), is_named=file is path)
+            yield file, os.path.relpath(file, root).replace(os.sep, "/"), file is path
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
     """Of a corpus only its shards count, and of an earlier extraction nothing."""
     for path in files_under(folder, sealed_by=(STAGE_RECORD, EXTRACTION_RECORD)):
         if not path.is_dir():
-            yield path
+            if not _is_part_of_a_page(path, folder):
+                yield path
         elif (path / STAGE_RECORD).exists():
             yield from shards_of(path)
 
 
-def _format_of(path: Path) -> str | None:
-    return _FORMAT_OF.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+def _is_part_of_a_page(path: Path, root: Path) -> bool:
+    """A browser saves the pictures and frames of NAME.html in a folder such as NAME_files."""
+    for folder in path.parents[: len(path.parts) - len(root.parts) - 1]:
+        page, _, ending = folder.name.rpartition("_")
+        is_so_named = ending in ("files", "archivos", "arquivos")
+        if is_so_named and any(folder.with_name(page + s).is_file() for s in (".html", ".htm")):
+            return True
+    return False
 
 
-def _spooled(path: Path, copy: Path, format: str | None, columns: Columns) -> ArticleFile:
+def _spooled(path: Path, copy: Path) -> Path:
     """A stream, copied to disk so that it can be checked before the work and resumed after it."""
     if process_count() > 1:
         raise InputError("Several processes cannot share standard input. Save it to a file first.")
@@ -147,15 +189,4 @@ def _spooled(path: Path, copy: Path, format: str | None, columns: Columns) -> Ar
             if sys.stdin.isatty():
                 say("Reading an article from the keyboard. End it with Ctrl-D.")
             shutil.copyfileobj(sys.stdin.buffer, target)
-    with copy.open("rb") as file:
-        format = format or _stream_format(file, columns)
-    return ArticleFile(copy, "stdin" if str(path) == "-" else str(path), format, is_named=True)
-
-
-def _stream_format(file: BinaryIO, columns: Columns) -> str:
-    first = next((line for line in file if line.strip()), b"").decode("utf-8-sig", "replace")
-    if parse_line(1, first).fields or re.match(r"\s*\[\s*\{", first):
-        return "jsonl"
-    cells = re.split("[,;\t]", first[:10_000].replace('"', ""))
-    is_header = len(cells) > 1 and columns.text_candidates(cells)
-    return "csv" if is_header or columns.text or columns.id else "text"
+    return copy

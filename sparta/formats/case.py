@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+
+import regex
 
 from sparta.document import Document, Sentence, runs_of, tags_of
 from sparta.errors import InputError
@@ -12,7 +15,10 @@ from sparta.runtime.storage import atomic_path
 
 START = "SAMPLE_START"
 SEPARATOR = "[SEP]"
-_TAG = re.compile(r"O|[BI]-\w(?:[\w.:/+$-]*[\w$])?")
+_TAG = regex.compile(r"O|[BI]-\w(?:[\w.:/+$&'() -]*[\w$)])?")
+# A tag that has run into the next one, or into another column.
+_FUSED = re.compile(r"[a-z ][BI]-| O$")
+_FROM_BIOES = {"S-": "B-", "E-": "I-", "U-": "B-", "L-": "I-"}
 _UNWRITABLE = re.compile(r"[\t\r\n]")
 
 
@@ -25,8 +31,20 @@ class Block:
     tags: list[str] | None
     word_lines: list[int] | None = None
     """Given only where the words do not directly follow `line`."""
+    id: Any = None
+    source: Document | None = None
+    """The document itself, where a row of JSON gave more than words."""
+
+    @classmethod
+    def of(cls, document: Document, line: int) -> "Block":
+        words = [word for s in document.sentences for word in (SEPARATOR, *s.words)][1:]
+        tags = [tag for s in document.sentences for tag in ("O", *iob2(s.tags or ()))][1:]
+        is_tagged = document.is_tagged or not words
+        return cls(line, words, tags if is_tagged else None, source=document)
 
     def line_of(self, index: int) -> int:
+        if self.source:
+            return self.line
         return self.word_lines[index] if self.word_lines else self.line + 1 + index
 
     def sentence_slices(self) -> Iterator[slice]:
@@ -39,11 +57,13 @@ class Block:
             start = end + 1
 
     def document(self, lang: str | None = None) -> Document:
+        if self.source:
+            return replace(self.source, lang=self.source.lang or lang)
         sentences = [
             Sentence(tuple(self.words[part]), iob2(self.tags[part]) if self.tags else None)
             for part in self.sentence_slices()
         ]
-        return Document(tuple(sentences), lang=lang)
+        return Document(tuple(sentences), id=self.id, lang=lang)
 
 
 def iob2(tags: Sequence[str]) -> tuple[str, ...]:
@@ -51,33 +71,56 @@ def iob2(tags: Sequence[str]) -> tuple[str, ...]:
     return tuple(tags_of(runs_of(tags), len(tags)))
 
 
+def as_iob(tag: str) -> str:
+    return _FROM_BIOES.get(tag[:2], tag[:2]) + tag[2:]
+
+
 class TagSet:
     """The tags seen so far in a file, so that each is validated once."""
 
-    def __init__(self, path: Path, report: Report) -> None:
+    def __init__(self) -> None:
         self.known = {"O": "O"}
-        self._spellings: dict[str, tuple[str, int]] = {}
-        self._path, self._report = path, report
+        self._spellings: dict[str, tuple[str, int | None]] = {}
 
-    def admit(self, word: str, tag: str, line: int) -> str:
-        if not tag:
-            cause = f"{quoted(word)} has no tag, or is fused with it. Write word, tab, tag."
-        elif not _TAG.fullmatch(tag) or re.search(r"[a-z][BI]-", tag):
-            cause = f"{quoted(tag)} after {quoted(word)} is not a tag. Use O, B-label or I-label."
-        else:
-            label, first = self._spellings.setdefault(tag[2:].casefold(), (tag[2:], line))
-            if label == tag[2:]:
-                self.known[tag] = tag
-                return tag
-            cause = (
-                f"{tag!r} differs only in case from {label!r} on line {first}. Use one spelling."
-            )
-        self._report(at(self._path, line, cause))
+    def admit(self, word: str, tag: str, path: Path, line: int, report: Report) -> str:
+        """A faulty tag is reported, and read as O."""
+        try:
+            return self.known.get(tag) or self.checked(word, tag, line)
+        except ValueError as cause:
+            fault = at(path, line, str(cause))
+        report(fault)
         return "O"
+
+    def checked(self, word: str, tag: str, line: int | None = None) -> str:
+        """Raises a ValueError with the cause."""
+        if tag in self.known:
+            return self.known[tag]
+        if not tag:
+            raise ValueError(
+                f"{quoted(word)} has no tag, or is fused with it. Write word, tab, tag."
+            )
+        if not _is_tag(tag):
+            cause = f"{quoted(tag)} after {quoted(word)} is not a tag."
+            raise ValueError(f"{cause} Use O, B-label or I-label.")
+        self.checked_label(tag[2:], line)
+        return self.known.setdefault(tag, tag)
+
+    def checked_label(self, label: str, line: int | None = None) -> None:
+        spelling, first = self._spellings.setdefault(label.casefold(), (label, line))
+        if not label:
+            raise ValueError("a span has an empty label.")
+        if spelling != label:
+            where = f" on line {first}" if first else ""
+            cause = f"{label!r} differs only in case from {spelling!r}{where}."
+            raise ValueError(f"{cause} Use one spelling.")
+
+
+def _is_tag(text: str) -> bool:
+    return bool(_TAG.fullmatch(text)) and not _FUSED.search(text)
 
 
 def read_blocks(path: Path, encoding: str = "utf-8", report: Report = refuse) -> Iterator[Block]:
-    tag_set = TagSet(path, report)
+    tag_set = TagSet()
     known = tag_set.known
     block, tagged, ended = None, None, True
     for number, raw in numbered_lines(path, encoding):
@@ -100,7 +143,7 @@ def read_blocks(path: Path, encoding: str = "utf-8", report: Report = refuse) ->
                 block, ended = Block(number, [], [] if tagged else None), False
                 continue
             if tagged:
-                tag = known.get(tag) or tag_set.admit(word, tag, number)
+                tag = tag_set.admit(word, tag, path, number, report)
             elif block is not None and tag and ("\t" in line or _TAG.fullmatch(tag)):
                 cause = f"{quoted(line)} has a tag, but {START} has none. Tag every line or none."
                 report(at(path, number, cause))
@@ -126,6 +169,8 @@ def read_blocks(path: Path, encoding: str = "utf-8", report: Report = refuse) ->
 def _fields(line: str) -> tuple[str, str]:
     if "\t" in line:
         word, _, tag = line.partition("\t")
+    elif spaced := re.fullmatch(r"(\S+) +([BI]-.+)", line):
+        word, tag = spaced.groups()
     elif " " in line:
         word, _, tag = line.rpartition(" ")
     else:
@@ -139,8 +184,7 @@ def block_text(words: Sequence[str], tags: Sequence[str] | None) -> str:
     return "\n".join([f"{START}\tO", *map("\t".join, zip(words, tags, strict=True))]) + "\n\n"
 
 
-def write_case(path: str | Path, documents: Iterable[Document]) -> None:
-    """Write a subtask 4 file, with tags if the documents have them. Replaces `path`."""
+def write_blocks(path: str | Path, documents: Iterable[Document]) -> None:
     tagged, waiting = None, 0
     with atomic_path(Path(path)) as draft, draft.open("w", encoding="utf-8", newline="\n") as file:
         for number, document in enumerate(documents, 1):
@@ -150,14 +194,12 @@ def write_case(path: str | Path, documents: Iterable[Document]) -> None:
             tagged = document.is_tagged if tagged is None else tagged
             file.write(block_text([], [] if tagged else None) * waiting)
             waiting = 0
-            words, tags = _flatten(document, tagged, f"Cannot write document {number} to {path}")
-            file.write(block_text(words, tags if tagged else None))
+            block = writable_block(document, tagged, f"Cannot write document {number} to {path}")
+            file.write(block_text(block.words, block.tags if tagged else None))
         file.write(block_text([], None) * waiting)
 
 
-def _flatten(document: Document, tagged: bool, context: str) -> tuple[list[str], list[str]]:
-    words: list[str] = []
-    tags: list[str] = []
+def writable_block(document: Document, tagged: bool, context: str) -> Block:
     for sentence in document.sentences:
         if (sentence.tags is not None) != tagged:
             raise InputError(f"{context}: some sentences have tags and others have none.")
@@ -170,6 +212,6 @@ def _flatten(document: Document, tagged: bool, context: str) -> tuple[list[str],
                 or _UNWRITABLE.search(word)
             ):
                 raise InputError(f"{context}: the format cannot hold the word {quoted(word)}.")
-        words += [SEPARATOR, *sentence.words]
-        tags += ["O", *iob2(sentence.tags or ())]
-    return words[1:], tags[1:]
+        for tag in (tag for tag in set(sentence.tags or ()) if not _is_tag(tag)):
+            raise InputError(f"{context}: the format cannot hold the tag {quoted(tag)}.")
+    return Block.of(document, 0)

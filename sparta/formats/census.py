@@ -6,9 +6,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sparta.document import Document, runs_of
-from sparta.formats.case import SEPARATOR, Block
+from sparta.formats.case import SEPARATOR
+from sparta.formats.kinds import blocks_of
+from sparta.formats.lines import Report
+from sparta.formats.notes import Oddities
 from sparta.formats.origins import Origins
 from sparta.formats.overlap import SUBSTANCE, digest, text_key
+
+DUPLICATES = "duplicates of an earlier text"
+CONFLICTS = "texts that occur earlier with different labels"
+NO_ID = "rows with no id, which `predict` and `score` need"
+REPEATED_ID = "repeated ids, which `predict` and `score` refuse"
+_EMPTY = "documents with no letters or digits"
+_STRAY = "spans that open with I-, which is read as B-"
+_ON_SEPARATOR = "tags on [SEP], which training ignores and scoring counts"
 
 
 @dataclass
@@ -21,16 +32,16 @@ class Census:
     labelled: bool = False
     labels: Counter[str] = field(default_factory=Counter)
     """Spans of each label, or rows of each class."""
-    oddities: dict[str, list[str]] = field(default_factory=dict)
-    """What is allowed but worth knowing, with the places where it occurs."""
+    classes: set[int] = field(default_factory=set)
+    """Those that rows of spans carry."""
+    oddities: Oddities = field(init=False)
     identities: list[tuple[str, ...]] = field(default_factory=list)
     """Each document's fingerprint and, for a translation, its source's."""
     sentence_keys: list[str] = field(default_factory=list)
     _first: dict[str, tuple[int, Hashable]] = field(default_factory=dict)
 
-    def note(self, oddity: str, *lines: int) -> None:
-        unit = ("article" if self.path.is_dir() else "line") + "s" * (len(lines) > 1)
-        self.oddities.setdefault(oddity, []).append(f"{unit} {' and '.join(map(str, lines))}")
+    def __post_init__(self) -> None:
+        self.oddities = Oddities(self.path)
 
     def add(self, line: int, keys: list[str], answer: Hashable, origin: str | None = None) -> None:
         self.documents += 1
@@ -39,19 +50,19 @@ class Census:
             self.sentence_keys += [key for key in keys if len(key) >= SUBSTANCE]
         keys = [key for key in keys if key]
         if not keys:
-            self.note("empty", line)
+            self.oddities.note(_EMPTY, line)
             return
         identity = digest(keys)
         self.identities.append((identity, origin) if origin else (identity,))
         first_line, first_answer = self._first.setdefault(identity, (line, answer))
         if first_line != line:
-            kind = "duplicates" if answer == first_answer else "conflicts"
-            self.note(kind, first_line, line)
+            kind = DUPLICATES if answer == first_answer else CONFLICTS
+            self.oddities.note(kind, first_line, line)
 
 
-def count_words(path: Path, blocks: Iterable[Block]) -> Census:
+def count_words(path: Path, encoding: str, report: Report) -> Census:
     census, origins = Census(path, sentences=0, words=0), Origins(path)
-    for block in blocks:
+    for block in blocks_of(path, encoding, report, census.oddities.note):
         tags = block.tags or []
         keys, answers = [], []
         for part in block.sentence_slices():
@@ -59,16 +70,18 @@ def count_words(path: Path, blocks: Iterable[Block]) -> Census:
             for label, words in runs:
                 census.labels[label] += 1
                 if tags[part.start + words.start][0] == "I":
-                    census.note("stray", block.line_of(part.start + words.start))
+                    census.oddities.note(_STRAY, block.line_of(part.start + words.start))
             keys.append(text_key(block.words[part]))
             answers.append(hash((keys[-1], *runs)))
             census.words = (census.words or 0) + part.stop - part.start
         for index in [i for i, word in enumerate(block.words) if word == SEPARATOR and tags]:
             if tags[index] != "O":
-                census.note("separator", block.line_of(index))
-        census.labelled = block.tags is not None
-        origin = origins.attach(block.document(), block.line).origin if origins.record else None
-        census.add(block.line, keys, tuple(sorted(answers)), origin)
+                census.oddities.note(_ON_SEPARATOR, block.line_of(index))
+        census.labelled |= block.tags is not None
+        about = origins.attach(block.document(), block.line) if origins.record else block.source
+        if about and about.label is not None:
+            census.classes.add(about.label)
+        census.add(block.line, keys, tuple(sorted(answers)), about.origin if about else None)
     return census
 
 
@@ -81,7 +94,7 @@ def count_rows(path: Path, rows: Iterable[tuple[int, Document]], are_sentences: 
             census.labelled = True
             census.labels[str(row.label)] += 1
         if row.id is None:
-            census.note("no id", line)
+            census.oddities.note(NO_ID, line)
         elif id_lines.setdefault(row.id, line) != line:
-            census.note("repeated id", id_lines[row.id], line)
+            census.oddities.note(REPEATED_ID, id_lines[row.id], line)
     return census

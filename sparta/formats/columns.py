@@ -1,7 +1,9 @@
-"""Which column of a table, or key of a JSON object, holds the text and which the id."""
+"""Which column of a table, or key of a JSON object, holds the text, the id and the like."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 from sparta.errors import InputError
 
@@ -13,6 +15,8 @@ _TEXT_NAMES = (
     {"article", "story", "sentence", "noticia", "notícia"},
 )
 _ID_NAMES = ({"id"}, {"articleid", "docid", "documentid", "storyid", "newsid", "uid"})
+HEADLINE_NAMES = ({"headline"}, {"title", "titular", "título", "titulo", "manchete"})
+LANGUAGE_NAMES = ({"lang"}, {"language", "idioma"})
 
 
 @dataclass(frozen=True)
@@ -23,12 +27,12 @@ class Columns:
     id: str | None = None
 
     def text_candidates(self, names: Iterable[str]) -> list[str]:
-        return _candidates(list(names), self.text, _TEXT_NAMES)
+        return columns_named(names, _TEXT_NAMES, self.text)
 
     def resolve(self, names: Iterable[str], where: str) -> tuple[str, str | None]:
         """The text column and the id column among `names`."""
         names = list(names)
-        texts, ids = self.text_candidates(names), _candidates(names, self.id, _ID_NAMES)
+        texts, ids = self.text_candidates(names), columns_named(names, _ID_NAMES, self.id)
         if len(texts) != 1:
             raise _unclear(where, "text", self.text, texts, names)
         if len(ids) > 1 or (self.id and not ids):
@@ -36,7 +40,16 @@ class Columns:
         return texts[0], ids[0] if ids else None
 
 
-def _candidates(names: list[str], typed: str | None, usual: tuple[set[str], ...]) -> list[str]:
+def value_under(meta: Mapping[str, Any], usual: tuple[set[str], ...]) -> str | None:
+    """The first text in a column that has one of these names."""
+    values = (meta[name] for name in columns_named(tuple(meta), usual))
+    return next((value for value in values if isinstance(value, str) and value.strip()), None)
+
+
+def columns_named(
+    names: Iterable[str], usual: tuple[set[str], ...], typed: str | None = None
+) -> list[str]:
+    names = list(names)
     if typed in names:
         return [name for name in names if name == typed]
     for group in ({_plain(typed)},) if typed else usual:
@@ -45,6 +58,7 @@ def _candidates(names: list[str], typed: str | None, usual: tuple[set[str], ...]
     return []
 
 
+@lru_cache(maxsize=4096)
 def _plain(name: str) -> str:
     return "".join(name.casefold().replace("_", " ").replace("-", " ").split())
 

@@ -7,13 +7,16 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 from sparta.errors import InputError
 
 MEMBERS = ("submission.txt", "submission.json")
 LARGEST_MEMBER = 2 << 30
+LONGEST_LINE = 20_000_000
+"""In characters. It also bounds a table's cell and an item of a JSON list."""
 SUBMITTED = "utf-8-sig"
 """The encoding of a submission, whatever --encoding says of the other files."""
 
@@ -21,12 +24,24 @@ Report = Callable[[str], None]
 """Told of each fault. If it returns, the reader carries on, so that `check` can list them all."""
 
 
+Note = Callable[[str, int], None]
+"""Told of what a reader changed or left out, and of its line."""
+
+
+class ItemNumber(int):
+    """A place in a JSON list, a Parquet file or a Python list, which have no lines."""
+
+
+def unit_of(number: int) -> str:
+    return "item" if isinstance(number, ItemNumber) else "line"
+
+
 def refuse(fault: str) -> NoReturn:
     raise InputError(fault)
 
 
 def at(path: Path, line: int, cause: str) -> str:
-    return f"{path}, line {line}: {cause}"
+    return f"{path}, {unit_of(line)} {line}: {cause}"
 
 
 def quoted(value: object) -> str:
@@ -53,13 +68,33 @@ def codec_for(encoding: str) -> str:
     return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
 
 
+def bounded_lines(file: TextIO, name: object, most_in_all: float = float("inf")) -> Iterator[str]:
+    """The lines, of which none is read further than the limit."""
+    total = 0
+    for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE + 1), ""), 1):
+        if (length := len(line)) > LONGEST_LINE:
+            refuse(
+                f"{name}, line {number}: it is over {LONGEST_LINE:,} characters long, which is "
+                "the limit. Put each article or word on a line of its own."
+            )
+        if (total := total + length) > most_in_all:
+            refuse(f"{name} is over {most_in_all:,} characters long. Save it in several files.")
+        yield line
+
+
 def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
     """Lines end at LF, CRLF or CR alone: `str.splitlines` would also cut words at U+2028 or VT."""
+    with open_text(path, encoding) as text:
+        yield from enumerate(bounded_lines(text, path), 1)
+
+
+@contextmanager
+def open_text(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
     is_submitted = encoding == SUBMITTED or is_zip(path)
     codec = codec_for(SUBMITTED if is_submitted else encoding)
     try:
         with open_bytes(path) as raw, io.TextIOWrapper(raw, codec) as text:
-            yield from enumerate(text, 1)
+            yield text
     except UnicodeError:
         if is_submitted:
             refuse(f"{path} does not hold UTF-8 text, which the scorer needs. Save it as UTF-8.")

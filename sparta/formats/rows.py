@@ -1,14 +1,31 @@
 """The JSON Lines files of the classification subtasks: training, test and submission rows."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from sparta.document import Document
-from sparta.formats.json_lines import Object, read_objects, whole_text
-from sparta.formats.lines import Report, at, quoted, refuse
+from sparta.formats.json_lines import Object, json_rows, whole_text
+from sparta.formats.lines import Report, at, open_text, quoted, refuse
+from sparta.formats.parquet import is_parquet, parquet_rows
 from sparta.languages import known_or_as_typed
 
-_LABELS = {0: 0, 1: 1, "0": 0, "1": 1}
+CLASSES: dict[Any, int] = {0: 0, 1: 1, "0": 0, "1": 1}
+
+
+def rows_in(path: Path, encoding: str, report: Report = refuse) -> Iterator[tuple[int, Object]]:
+    """The objects of a data file in JSON Lines, one JSON list or Parquet, each with its place."""
+    with ExitStack() as stack:
+        if is_parquet(path):
+            rows = parquet_rows(path, str(path))
+        else:
+            rows = json_rows(stack.enter_context(open_text(path, encoding)), path)
+        for number, fields, fault in rows:
+            if fault:
+                report(at(path, number, fault))
+            else:
+                yield number, fields
 
 
 def read_rows(
@@ -25,7 +42,7 @@ def read_rows(
     """
     first: tuple[int, bool] | None = None
     id_lines: dict[int | str | None, int] = {}
-    for number, fields in read_objects(path, encoding, report):
+    for number, fields in rows_in(path, encoding, report):
         try:
             row = document_of_row(fields, text_field)
             first_line, is_labelled = first = first or (number, row.label is not None)
@@ -57,20 +74,21 @@ def document_of_row(fields: Object, text_field: str | None) -> Document:
         raise ValueError(f"the id {quoted(identifier)} must be a whole number or a string.")
     name = "prediction" if text_field is None and "prediction" in fields else "label"
     label = fields.get(name)
-    if label is not None and (isinstance(label, list | dict) or label not in _LABELS):
+    if label is not None and (isinstance(label, list | dict) or label not in CLASSES):
         raise ValueError(f'"{name}" is {quoted(label)}. It must be 0 or 1.')
     if text_field is None:
         if label is None:
             raise ValueError('this row has no "prediction". Give each row 0 or 1.')
-        return Document(label=_LABELS[label], id=identifier)
+        return Document(label=CLASSES[label], id=identifier)
     if not isinstance(text := fields.get(text_field), str):
         raise ValueError(f'"{text_field}" is missing or is not a string. Add the text.')
-    lang, origin, split = (fields.get(key) for key in ("lang", "origin", "split"))
+    lang, origin = fields.get("lang"), fields.get("origin")
+    own = ("id", "label", "lang", "origin", text_field)
     return Document(
-        label=None if label is None else _LABELS[label],
+        label=None if label is None else CLASSES[label],
         id=identifier,
         lang=known_or_as_typed(str(lang)) if lang else None,
         text=whole_text(text),
         origin=str(origin) if origin else None,
-        meta={"split": split} if split else {},
+        meta={key: value for key, value in fields.items() if key not in own and value is not None},
     )

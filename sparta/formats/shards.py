@@ -11,7 +11,7 @@ from sparta.document import Document
 from sparta.errors import InputError
 from sparta.formats.json_lines import Object, read_objects, whole_text
 from sparta.formats.lines import at, refuse
-from sparta.formats.splitting import split_document
+from sparta.formats.splitting import split_document, with_headline
 from sparta.languages import NAMES, known_or_as_typed
 from sparta.runtime.jobs import JobRecord
 from sparta.runtime.paths import files_by_folder
@@ -26,26 +26,24 @@ def is_corpus(path: Path) -> bool:
     return path.is_dir() or path.name.lower().endswith((".jsonl.gz", ".json.gz"))
 
 
-def read_articles(
-    folder_or_file: str | Path, need: str | None = "text", encoding: str = "utf-8"
-) -> Iterator[Object]:
-    """Stream the articles of a `.jsonl` or `.jsonl.gz` file, or of a folder of them.
-
-    Each has `id`, `url`, `text`, `lang` and `source` (None where unknown), and whatever else its
-    row holds: `label`, `split` and, in a translation, `origin`. A row without `need` is refused.
-    """
-    path = Path(folder_or_file)
-    source = path.resolve().name.partition(".")[0]
+def read_shards(path: Path, need: str | None = "text", encoding: str = "utf-8") -> Iterator[Object]:
+    """The rows of a `.jsonl` or `.jsonl.gz` file, or of a folder of them. Each must have `need`."""
+    source = _source_of(path)
     return (
-        _completed(row, need, file, number, source)
+        completed_row(row, need, file, number, source)
         for file in shards_of(path)
-        for number, row in read_objects(file, encoding)
+        for number, row in read_objects(file, "utf-8" if is_corpus(path) else encoding)
     )
+
+
+def _source_of(path: Path) -> str:
+    return path.resolve().name.partition(".")[0]
 
 
 def document_of(article: Object) -> Document:
     lang = article["lang"] if article["lang"] in NAMES else None
-    return split_document(Document(lang=lang, text=article["text"], origin=article.get("origin")))
+    known = Document(lang=lang, text=article["text"], origin=article.get("origin"), meta=article)
+    return with_headline(split_document(known))
 
 
 def shards_of(path: Path) -> list[Path]:
@@ -74,7 +72,7 @@ def shards_of(path: Path) -> list[Path]:
     return shards
 
 
-def _completed(row: Object, need: str | None, file: Path, line: int, source: str) -> Object:
+def completed_row(row: Object, need: str | None, file: Path, line: int, source: str = "") -> Object:
     if need and not isinstance(row.get(need), str):
         if need == "text" and row.get("text") is None and "url" in row:
             refuse(at(file, line, 'a URL with no "text". Run `sparta corpus fetch` on it first.'))
@@ -87,7 +85,7 @@ def _completed(row: Object, need: str | None, file: Path, line: int, source: str
         article["id"] = f"{file.name}:{line}"
     elif isinstance(article["id"], float) and article["id"].is_integer():
         article["id"] = int(article["id"])
-    article["source"] = str(article["source"] or source)
+    article["source"] = str(article["source"] or source or _source_of(file))
     article["lang"] = known_or_as_typed(str(article["lang"])) if article["lang"] else None
     if "label" in article:
         article["label"] = _LABELS.get(str(article["label"]).strip().lower(), article["label"])

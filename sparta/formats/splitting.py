@@ -8,6 +8,9 @@ import regex
 import sentencex
 
 from sparta.document import Document, Sentence
+from sparta.formats.cleaning import CleanText
+from sparta.formats.columns import HEADLINE_NAMES, value_under
+from sparta.formats.overlap import text_key
 from sparta.languages import iso_code
 
 # The standard library's \w would break Hindi at each vowel sign.
@@ -45,12 +48,15 @@ _OPEN_ENDING = regex.compile(
 )
 _WIDEST_WRAP = 120
 _NARROWEST_WRAP = 30
+_SENTENCES_ABOVE_A_DATELINE = 3
+# sentencex takes quadratic time in a long stretch of some scripts.
+_STRETCH = 4_000
 
 # sentencex never splits inside quotes or brackets, so one stray quote would swallow a page.
 _ENCLOSER = regex.compile(r"""["“”«»„‘()\[\]`]|(?<!\p{L})['’]|['’](?!\p{L})""")
-_CLOSERS = regex.compile(r"""[.!?…।॥"'”’»)\]]*+(?: ?[”»)\]]| ''(?!\S))*+""")
+_CLOSERS = regex.compile(r"""[.!?…।॥。！？」』"'”’»)\]]*+(?: ?[”»)\]]| ''(?!\S))*+""")
 # With no space, "killed.The" is two sentences, but "a.C." and "page?id=1" are single words.
-_INSIDE_WORD = regex.compile(r"(?<![।॥])(?!(?<=\p{Ll}{2}[.!?])\p{Lu})[\p{L}\p{N}]")
+_INSIDE_WORD = regex.compile(r"(?<![।॥。！？])(?!(?<=\p{Ll}{2}[.!?])\p{Lu})[\p{L}\p{N}]")
 _CONTINUES = regex.compile(r"\s*+(?:[,;:]|(?:[—–-] ?)?\p{Ll})")
 # News abbreviations after which sentencex splits, and initials.
 _ABBREVIATION = regex.compile(
@@ -61,27 +67,71 @@ _ABBREVIATION = regex.compile(
     )\.""",
     regex.VERBOSE,
 )
+# "9 a.m. Monday" and "23rd. May" go on, and "9 a.m. Police came" does not.
+_TIME_OR_ORDINAL = regex.compile(r"(?r)(?i:\d ?[ap]\. ?m|\d(?:st|nd|rd|th))\.")
+_CALENDAR = r"""(?i:(?:mon|tues|wednes|thurs|fri|satur|sun)day|january|february|march|april|may|june
+    |july|august|september|october|november|december|jan|feb|aug|sept?|oct|nov|dec|local|eastern
+    |central|pacific|gmt|utc|[ecmpib][sd]?t|\w+\ time)\b"""
+_CALENDAR_WORD = regex.compile(rf"\s++(?:{_CALENDAR}|\p{{Ll}})", regex.VERBOSE)
+# After "D.C." or "U.S.", a capitalised function word opens a sentence. A name does not.
+_LAST_ABBREVIATION = regex.compile(
+    rf"""\.(?:
+      (?<=\p{{Lu}}\.\p{{Lu}}\.|EE\.\ ?UU\.)
+      (?=\s++(?:The|An?|It|He|She|They|We|This|That|There|But|On|In|At|El|La|Los|Las|Una?|En|Pero
+               |Según|Os?|As|Uma?|Em|N[oa]s?|Mas|Segundo)\s++\p{{Ll}})
+    | (?<=\d\ ?[ap]\.\ ?m\.)(?=\s++(?!{_CALENDAR})\p{{Lu}}\p{{Ll}})
+    )""",
+    regex.VERBOSE,
+)
+_DATELINE = regex.compile(
+    r"""\s*+\p{Lu}(?:
+      [\p{L} .,'’/\d-]{2,60}?\(\p{Lu}[\p{L} ./&-]{1,30}\)\s*+(?:\.\ ?[-–—]|[-–—_]++|:)
+    | [\p{L} ,'’/\d-]{2,60}?\.[-–—]
+    | \p{Lu}[\p{Lu} .'’-]{1,30}(?:,\ [\p{L} .,\d]{2,30}?)?(?:\s++[-–]++\s|\s*+(?:—|--)|:\s)
+    )\s*+(?=["“'‘¿¡]?[\p{Lu}\p{N}])""",
+    regex.VERBOSE,
+)
+
+
+def dateline_length(paragraph: str) -> int:
+    """Of an opening such as "LIMA, 13 mar (EFE).-". It is 0 where there is none."""
+    found = _DATELINE.match(paragraph, 0, 120)
+    return found.end() if found else 0
 
 
 def split(text: str, lang: str | None = None) -> tuple[Sentence, ...]:
     """The sentences of `text`, with words as in CASE files and their offsets."""
-    return tuple(_sentence(text, start, end) for start, end in sentence_spans(text, lang))
+    clean = CleanText(text)
+    return tuple(_sentence(clean, start, end) for start, end in sentence_spans(clean.text, lang))
 
 
 def split_document(article: Document) -> Document:
     return replace(article, sentences=split(article.text or "", article.lang))
 
 
+def with_headline(article: Document) -> Document:
+    """With the sentences of its headline column, unless its text opens with them anyway."""
+    headline = value_under(article.meta, HEADLINE_NAMES) or ""
+    key, opening = text_key(headline), (article.text or "")[: 4 * len(headline) + 200]
+    if not key or not article.sentences or key in text_key(opening):
+        return article
+    return replace(article, headline=split_document(Document(text=headline, lang=article.lang)))
+
+
 def split_words(text: str) -> Sentence:
     """All of `text` as one sentence. The rules for words are the same in every language."""
-    return _sentence(text, 0, len(text))
+    clean = CleanText(text)
+    return _sentence(clean, 0, len(clean.text))
 
 
-def _sentence(text: str, start: int, end: int) -> Sentence:
+def _sentence(clean: CleanText, start: int, end: int) -> Sentence:
+    text = clean.text
     offsets = tuple([match.span() for match in _WORD.finditer(text, start, end)])
     words = [text[left:right] for left, right in offsets]
     if _QUOTE.search(text, start, end):
         _respell_quotes(text, words, offsets)
+    if clean.is_changed:
+        offsets = tuple(clean.in_original(*pair) for pair in offsets)
     return Sentence(tuple(words), offsets=offsets)
 
 
@@ -105,7 +155,13 @@ def sentence_spans(text: str, lang: str | None = None) -> list[tuple[int, int]]:
     """Each sentence's start and end. Only blank characters lie outside them."""
     spans = []
     for start, end in _paragraphs(text):
-        cuts = _cuts(_LINE_END.sub(_spaces, text[start:end]), iso_code(lang or "en"))
+        paragraph = _LINE_END.sub(_spaces, text[start:end])
+        opening = dateline_length(paragraph) if len(spans) < _SENTENCES_ABOVE_A_DATELINE else 0
+        found = {
+            *_cuts(paragraph, iso_code(lang or "en")),
+            *(m.end() for m in _LAST_ABBREVIATION.finditer(paragraph)),
+        }
+        cuts = [opening, *sorted(cut for cut in found if cut > opening)]
         for left, right in pairwise([0, *cuts, end - start]):
             first = _VISIBLE.search(text, start + left, start + right)
             last = _LAST_VISIBLE.search(text, start + left, start + right)
@@ -118,11 +174,26 @@ def _spaces(match: regex.Match[str]) -> str:
     return " " * len(match[0])
 
 
-def _cuts(paragraph: str, lang: str) -> Iterator[int]:
+def _stops(paragraph: str, lang: str) -> Iterator[int]:
+    """Where sentencex ends each sentence but the last."""
     masked = _ENCLOSER.sub(" ", paragraph).encode("utf-8", "replace").decode()
+    start, size = 0, _STRETCH
+    while True:
+        found = sentencex.get_sentence_boundaries(lang, masked[start : start + size])
+        is_last = start + size >= len(masked)
+        # The stretch may end inside a word that decides the boundary before it.
+        sure = found[: -1 if is_last else -2]
+        yield from (start + one["start_index"] + len(one["text"].rstrip()) for one in sure)
+        if is_last:
+            return
+        start, size = (start + found[-2]["start_index"], _STRETCH) if sure else (start, 2 * size)
+
+
+def _cuts(paragraph: str, lang: str) -> Iterator[int]:
     cut = 0
-    for found in sentencex.get_sentence_boundaries(lang, masked)[:-1]:
-        stop = found["start_index"] + len(found["text"].rstrip())
+    for stop in _stops(paragraph, lang):
+        if _TIME_OR_ORDINAL.match(paragraph, 0, stop) and _CALENDAR_WORD.match(paragraph, stop):
+            continue
         if stop <= cut or _ABBREVIATION.match(paragraph, 0, stop):
             continue
         if _INSIDE_WORD.match(paragraph, stop):

@@ -1,11 +1,12 @@
 """The predictor behind `predict`, `extract`, the corpus filter and the Python API."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from itertools import islice
 
 from sparta.document import Document
 from sparta.errors import InputError
+from sparta.formats.memory import Given, as_documents
 from sparta.formats.reading import stream
 from sparta.inference.decoding import Decoder, Probabilities
 from sparta.inference.probabilities import NotNumbers, probabilities_of
@@ -72,15 +73,19 @@ class Predictor:
                     "Train it for longer, or pass --force to use it anyway."
                 )
 
-    def predict(self, documents: Iterable[Document]) -> Iterator[Document]:
-        """The documents, in order, with predicted labels. Reads a block ahead and no more."""
+    def predict(self, documents: Given | Iterable[Given]) -> Iterator[Document]:
+        """The documents, in order, with predicted labels. Reads a block ahead and no more.
+
+        A string is a raw text, and a dict is a row of a data file.
+        """
         alone = len(self.checkpoints) == 1
         block_words = 8 * self._backend.piece_budget if alone else _ENSEMBLE_WORDS
-        for block in within_budget(documents, _words, block_words):
+        for given in within_budget(as_documents(documents, keeps_all=True), _words, block_words):
+            block = list(map(_headline_first, given))
             probabilities = self._probabilities(0, block)
             if not alone:
                 probabilities = self._averaged(probabilities, block)
-            yield from self._decode(block, probabilities)
+            yield from map(_headline_apart, self._decode(block, probabilities))
 
     def _probabilities(self, member: int, block: list[Document]) -> list[Probabilities]:
         try:
@@ -144,6 +149,20 @@ class Predictor:
         windows = [window.ids for d in articles for window in network.windower.windows(d)]
         encoder.eval().compute_on(self._backend)
         quantise(encoder, levels, windows)
+
+
+def _headline_first(article: Document) -> Document:
+    if not article.headline:
+        return article
+    return replace(article, sentences=article.headline.sentences + article.sentences)
+
+
+def _headline_apart(article: Document) -> Document:
+    if not article.headline:
+        return article
+    count = len(article.headline.sentences)
+    headline = replace(article.headline, sentences=article.sentences[:count])
+    return replace(article, sentences=article.sentences[count:], headline=headline)
 
 
 def _words(document: Document) -> int:

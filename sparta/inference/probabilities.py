@@ -26,6 +26,7 @@ def probabilities_of(
     `share` picks among the batches, not the documents, so several processes compute the very
     batches that one would, and round them alike.
     """
+    documents = network.as_read(documents)
     # One call for all new words lets the tokenizer use its threads.
     network.windower.tokenizer.pieces_of([word for d in documents for word in d.words])
     passages = (

@@ -12,7 +12,7 @@ from sparta.subtasks import DOCUMENTS, SENTENCES, SPANS, Subtask
 
 @dataclass(frozen=True)
 class Description:
-    VERSION: ClassVar[int] = 1
+    VERSION: ClassVar[int] = 2
     tags: tuple[str, ...]
     """In the order of the tagger's outputs. Empty if the model does not tag."""
     sentences: bool = False
@@ -29,8 +29,14 @@ class Description:
     split_odds: dict[str, float] | None = None
     """By label, the odds that a span is followed by another rather than going on. With these,
     decoding keeps the likely spans; without, the best path."""
+    restores_case: bool = True
     trained_on_sample: bool = False
     predicts_only_o: bool = False
+
+    @staticmethod
+    def migrated(stored: dict[str, Any], version: int) -> dict[str, Any]:
+        """What version 1 lacks has a default."""
+        return stored
 
     @property
     def subtasks(self) -> set[Subtask]:

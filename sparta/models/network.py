@@ -1,7 +1,7 @@
 """An encoder with its heads, and its folder on disk."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
@@ -10,7 +10,9 @@ from typing import Any, Self
 import numpy as np
 from torch import Tensor, nn
 
+from sparta.document import Document
 from sparta.errors import InputError
+from sparta.inputs.casing import Caser
 from sparta.inputs.windows import Passage, Windower
 from sparta.models.checkpoint import Checkpoint, read_tensors, write_tensors
 from sparta.models.description import Description, read_description
@@ -31,6 +33,7 @@ class Network(nn.Module):
         self.checkpoint, self.description = checkpoint, description
         length = checkpoint.window_length(description.max_length)
         self.windower = Windower(checkpoint.tokenizer, length, description.single_sentences)
+        self._caser = Caser(checkpoint.tokenizer)
         self.encoder = load_encoder(checkpoint, dropout=dropout)
         if dropout is None:
             dropout = checkpoint.config.get("hidden_dropout_prob", 0.1)
@@ -41,6 +44,10 @@ class Network(nn.Module):
             self.heads = MultitaskHeads(*shape, description.gru_size, description.gru_layers)
         else:
             self.heads = WindowHeads(*shape)
+
+    def as_read(self, documents: Iterable[Document]) -> list[Document]:
+        """With their words in the case in which this model reads them."""
+        return list(map(self._caser, documents) if self.description.restores_case else documents)
 
     def forward(self, passages: Sequence[Passage]) -> Logits:
         windows = [window for passage in passages for window in passage.windows]
@@ -108,7 +115,7 @@ def describe(checkpoint: Checkpoint) -> Description:
             f"`sparta finetune --model {checkpoint.name}`."
         )
     opened = all(f"B{tag[1:]}" in tags for tag in tags if tag.startswith("I-"))
-    if "O" not in tags or not opened or not all(re.fullmatch(r"O|[BI]-\S+", t) for t in tags):
+    if "O" not in tags or not opened or not all(re.fullmatch(r"O|[BI]-\S.*", t) for t in tags):
         raise InputError(f"The labels of {checkpoint.name} are not IOB2 tags: {', '.join(tags)}.")
     return Description(tags)
 

@@ -14,7 +14,7 @@ _said: ContextVar[set[str] | None] = ContextVar("said", default=None)
 
 @contextmanager
 def each_message_once() -> Iterator[None]:
-    token = _said.set(set())
+    token = _said.set(_said.get() or set())
     try:
         yield
     finally:

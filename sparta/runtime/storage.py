@@ -62,4 +62,6 @@ def write_text(target: Path, text: str) -> None:
 
 
 def write_json(target: Path, value: Any) -> None:
-    write_text(target, json.dumps(value, ensure_ascii=False, indent=2) + "\n")
+    text = json.dumps(value, ensure_ascii=False, indent=2) + "\n"
+    # Half a surrogate pair cannot be UTF-8, and its backslash form is a JSON escape.
+    write_text(target, text.encode(errors="backslashreplace").decode())

@@ -2,14 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import combinations
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from sparta.errors import InputError
-from sparta.formats.census import Census
-from sparta.formats.kinds import FileKind, kind_of
+from sparta.formats.census import CONFLICTS, DUPLICATES, NO_ID, REPEATED_ID, Census
+from sparta.formats.kinds import TOOL_KINDS, FileKind, kind_of
 from sparta.formats.lines import is_zip
+from sparta.formats.word_lists import NAME_FILES
 from sparta.languages import language_of
 from sparta.runtime.paths import Paths, existing, files_by_folder
 from sparta.shared_task.labels import foreign_labels
@@ -19,17 +20,12 @@ from sparta.subtasks import BY_NUMBER, SPANS, Subtask, subtask_of
 
 FAULTS_LISTED = 20
 """For each file. The rest are only counted."""
+# Without these bounds, a text that a thousand files share would make half a million pairs.
+_MOST_HOLDERS, _MOST_OVERLAPS = 10, 100
 
-_SUFFIXES = {".txt", ".json", ".jsonl", ".zip", ".conll", ".tsv", ".train", ".testa", ".testb"}
-_ODDITIES = {
-    "duplicates": "duplicates of an earlier text",
-    "conflicts": "texts that occur earlier with different labels",
-    "empty": "documents with no letters or digits",
-    "stray": "spans that open with I-, which is read as B-",
-    "separator": "tags on [SEP], which training ignores and scoring counts",
-    "no id": "rows with no id, which `predict` and `score` need",
-    "repeated id": "repeated ids, which `predict` and `score` refuse",
-}
+_SUFFIXES = {".txt", ".json", ".jsonl", ".zip", ".parquet", ".tsv", ".train", ".testa", ".testb"}
+_SUFFIXES |= {".conll", ".conllu", ".iob", ".iob2", ".bio"}
+_NOT_DATA = ("readme", "licen", *NAME_FILES)
 
 
 class _Findings:
@@ -79,8 +75,12 @@ def check(
             findings.room = 1
             findings.fault(str(fault))
     _compare_spellings([census for _, census in counted], findings)
-    overlaps = _overlaps(counted)
+    overlaps, unlisted = _overlaps(counted)
     findings.warnings += map(describe_overlap, overlaps)
+    if unlisted:
+        findings.warnings.append(
+            f"{unlisted:,} more files overlap earlier ones, and are not listed."
+        )
     files = [_summary(subtask, census) for subtask, census in counted]
     return {
         "ok": not findings.fault_count,
@@ -104,7 +104,7 @@ def _expand(path: Path, findings: _Findings) -> Iterator[Path]:
         for file in files_by_folder(path)
         if file.suffix.lower() in _SUFFIXES
         and not file.name.lower().endswith(".sources.json")
-        and not file.name.lower().startswith(("readme", "licen"))
+        and not file.name.lower().startswith(_NOT_DATA)
     ]
     if not files:
         raise InputError(f"{path} holds no data files ({', '.join(sorted(_SUFFIXES))}).")
@@ -119,7 +119,10 @@ def _expand(path: Path, findings: _Findings) -> Iterator[Path]:
 
 def _holds_shards(folder: Path) -> bool:
     # The task's own files end in .json or .txt.
-    has_shards = any(folder.glob("*.jsonl")) or any(folder.glob("*.jsonl.gz"))
+    shards = [*folder.glob("*.jsonl"), *folder.glob("*.jsonl.gz")]
+    has_shards = bool(shards)
+    with suppress(InputError):  # Its own check names the fault.
+        has_shards = has_shards and kind_of(min(shards)) not in TOOL_KINDS
     return has_shards and not any(folder.glob("*.txt")) and not any(folder.glob("*train.json*"))
 
 
@@ -145,16 +148,16 @@ def _summary(subtask: Subtask, census: Census) -> dict[str, Any]:
         "split": split_of(census.path),
         **{name: getattr(census, name) for name in ("labelled", "documents", "sentences", "words")},
         "labels": dict(sorted(census.labels.items())),
-        **{name: len(census.oddities.get(name, ())) for name in ("duplicates", "conflicts")},
+        "classes": sorted(census.classes),
+        "duplicates": census.oddities.count(DUPLICATES),
+        "conflicts": census.oddities.count(CONFLICTS),
     }
 
 
 def _judge(subtask: Subtask, census: Census, findings: _Findings) -> None:
-    for oddity, places in census.oddities.items():
-        shown = "; ".join(places[:3]) + ("; ..." if len(places) > 3 else "")
-        message = f"{census.path}: {_ODDITIES[oddity]}: {len(places):,} ({shown})."
-        is_fatal = oddity.endswith(" id") and not census.labelled and census.path.is_file()
-        (findings.fault if is_fatal else findings.warnings.append)(message)
+    for oddity in census.oddities.places:
+        is_fatal = oddity in (NO_ID, REPEATED_ID) and not census.labelled and census.path.is_file()
+        (findings.fault if is_fatal else findings.warnings.append)(census.oddities.message(oddity))
     if not census.documents and findings.room == FAULTS_LISTED:
         findings.fault(f"{census.path} holds no documents.")
     elif census.labelled and subtask is SPANS and not census.labels:
@@ -176,21 +179,26 @@ def _compare_spellings(censuses: list[Census], findings: _Findings) -> None:
                 )
 
 
-def _overlaps(counted: list[tuple[Subtask, Census]]) -> list[dict[str, Any]]:
-    """How many of each later file's documents and sentences occur in an earlier one."""
+def _overlaps(counted: list[tuple[Subtask, Census]]) -> tuple[list[dict[str, Any]], int]:
+    """How many of each later file's documents and sentences occur in an earlier one.
+
+    Only the first pairs are listed, so the number of the other overlapping files comes too.
+    """
     censuses = [census for _, census in counted]
     documents = _shared([census.identities for census in censuses])
     sentences = _shared([[(key,) for key in census.sentence_keys] for census in censuses])
-    return [
+    found = [
         {
             "a": str(censuses[a].path),
             "b": str(censuses[b].path),
             "documents": documents[a, b],
             "sentences": sentences[a, b],
         }
-        for a, b in combinations(range(len(censuses)), 2)
-        if (documents[a, b] or sentences[a, b]) and not _is_expected(*counted[a], *counted[b])
+        for a, b in sorted(documents.keys() | sentences.keys())
+        if not _is_expected(*counted[a], *counted[b])
     ]
+    listed = found[:_MOST_OVERLAPS]
+    return listed, len({one["b"] for one in found} - {one["b"] for one in listed})
 
 
 def _shared(files: list[list[tuple[str, ...]]]) -> Counter[tuple[int, int]]:
@@ -202,7 +210,8 @@ def _shared(files: list[list[tuple[str, ...]]]) -> Counter[tuple[int, int]]:
                 shared[other, index] += 1
         if index < len(files) - 1:
             for name in {name for names in items for name in names}:
-                holders[name].append(index)
+                if len(holders[name]) < _MOST_HOLDERS:
+                    holders[name].append(index)
     return shared
 
 

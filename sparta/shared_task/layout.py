@@ -113,6 +113,11 @@ def named_role(path: Path) -> str | None:
     return name[2] if name and (not name[1] or known_code(name[1])) else None
 
 
+def is_task_file(path: Path) -> bool:
+    """Whether it is named and filed as the organisers' files are."""
+    return bool(named_role(path) and number_in_path(path))
+
+
 def split_of(path: Path) -> str:
     """`train`, `dev` or `test`, by the file's name. A name that tells nothing counts as train."""
     words = set(re.findall("[a-z]+", path.name.lower()))

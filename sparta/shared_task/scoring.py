@@ -1,5 +1,7 @@
 """`score` and `compare`: the official score of a submission, with bootstrap intervals."""
 
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -7,22 +9,25 @@ import numpy as np
 
 from sparta.errors import InputError
 from sparta.evaluation.counts import Counts, resampled_f1
+from sparta.formats.memory import Data, documents_of
+from sparta.runtime.progress import each_message_once
 from sparta.shared_task.zips import answered_by
-from sparta.subtasks import Subtask
+from sparta.subtasks import SUBTASKS, Subtask
 
 MOST_RESAMPLES = 100_000
 
 
+@each_message_once()
 def score(
-    gold: str | Path,
-    prediction: str | Path,
+    gold: Data,
+    prediction: Data,
     encoding: str = "utf-8",
     resamples: int = 1000,
     seed: int = 0,
 ) -> dict[str, Any]:
     """The official score of a submission file or zip, with a 95% interval over documents."""
     _validate(resamples, seed)
-    subtask, counts = _count_file(Path(gold), Path(prediction), encoding)
+    subtask, counts = _counted(gold, prediction, encoding)
     return {
         **_heading(subtask, counts, resamples, seed),
         **counts.scores(),
@@ -30,20 +35,22 @@ def score(
     }
 
 
+@each_message_once()
 def compare(
-    gold: str | Path,
-    a: str | Path,
-    b: str | Path,
+    gold: Data,
+    a: Data,
+    b: Data,
     encoding: str = "utf-8",
     resamples: int = 10_000,
     seed: int = 0,
 ) -> dict[str, Any]:
     """A paired bootstrap over documents. `difference` is B's F1 minus A's."""
     _validate(resamples, seed)
-    subtask, counts_a = _count_file(Path(gold), Path(a), encoding)
-    _, counts_b = _count_file(Path(gold), Path(b), encoding)
+    gold = list(gold) if isinstance(gold, Iterator) else gold  # It is read twice.
+    subtask, counts_a = _counted(gold, a, encoding)
+    _, counts_b = _counted(gold, b, encoding)
     if len(counts_a.table) < 2:
-        raise InputError(f"{gold} has one document, and the test resamples documents. Use more.")
+        raise InputError("The gold has one document, and the test resamples documents. Use more.")
     f1_a, f1_b = resampled_f1([counts_a, counts_b], resamples, seed)
     differences = f1_b - f1_a
     rarer_side = min((differences <= 0).sum(), (differences >= 0).sum())
@@ -51,8 +58,8 @@ def compare(
     scores_a, scores_b = counts_a.scores(), counts_b.scores()
     return {
         **_heading(subtask, counts_a, resamples, seed),
-        "a": {"path": str(a), **scores_a, "interval": _interval(f1_a)},
-        "b": {"path": str(b), **scores_b, "interval": _interval(f1_b)},
+        "a": {"path": _name(a, "A"), **scores_a, "interval": _interval(f1_a)},
+        "b": {"path": _name(b, "B"), **scores_b, "interval": _interval(f1_b)},
         "difference": scores_b["f1"] - scores_a["f1"],
         "interval": _interval(differences),
         "p_value": p_value,
@@ -81,6 +88,26 @@ def _interval(samples: np.ndarray) -> list[float]:
     return np.percentile(samples, [2.5, 97.5]).tolist()
 
 
-def _count_file(gold: Path, prediction: Path, encoding: str) -> tuple[Subtask, Counts]:
-    (subtask,) = answered_by(prediction, gold, (encoding, encoding))
-    return subtask, subtask.count_files(gold, prediction, encoding)
+def _name(data: Data, otherwise: str) -> str:
+    return str(data) if isinstance(data, str | Path) else otherwise
+
+
+def _counted(gold: Data, prediction: Data, encoding: str) -> tuple[Subtask, Counts]:
+    if isinstance(gold, str | Path) and isinstance(prediction, str | Path):
+        (subtask,) = answered_by(Path(prediction), Path(gold), (encoding, encoding))
+        return subtask, subtask.count_files(Path(gold), Path(prediction), encoding)
+    wanted, given = documents_of(gold, encoding), documents_of(prediction, encoding)
+    if len(wanted) != len(given):
+        raise InputError(f"There are {len(wanted)} gold documents, but {len(given)} predictions.")
+    if Counter(repr(d.id) for d in wanted) == Counter(repr(d.id) for d in given):
+        places = {repr(document.id): index for index, document in enumerate(wanted)}
+        if len(places) == len(wanted):
+            given.sort(key=lambda document: places[repr(document.id)])
+    filled = [document for document in wanted if document.sentences]
+    subtask = next((s for s in SUBTASKS if filled and all(map(s.is_labelled, filled))), None)
+    if subtask is None:
+        raise InputError("The gold documents do not all have labels, so they cannot give a score.")
+    for index, document in enumerate(given):
+        if wanted[index].sentences and not subtask.is_labelled(document):
+            raise InputError(f"Prediction {index} has no {subtask.name} labels, as the gold has.")
+    return subtask, subtask.counts(wanted, given)

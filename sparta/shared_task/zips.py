@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sparta.document import Document
 from sparta.errors import InputError
 from sparta.formats.case import START
-from sparta.formats.kinds import FileKind, kind_of
+from sparta.formats.kinds import TOOL_KINDS, FileKind, kind_of
 from sparta.formats.lines import SUBMITTED, Report, at, is_zip, numbered_lines, open_bytes, refuse
 from sparta.runtime.storage import atomic_path
 from sparta.subtasks import SUBTASKS, Subtask, subtask_of
@@ -69,7 +69,7 @@ def answered_by(submission: Path, test: Path | None, encodings: tuple[str, str])
 def check_submission(
     path: Path, test: Path | None, encoding: str = "utf-8", report: Report = refuse
 ) -> Submitted:
-    if kind_of(path, SUBMITTED) is FileKind.CONLL:
+    if kind_of(path, SUBMITTED) in (FileKind.CONLL, *TOOL_KINDS):
         refuse(f"{path} has no {START} lines, so the scorer cannot read it. Use `sparta predict`.")
     subtask, *others = answered_by(path, test, (SUBMITTED, encoding))
     predictions = list(subtask.submitted_labels(path, test, encoding, report))

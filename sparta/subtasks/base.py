@@ -66,8 +66,21 @@ class Subtask(ABC):
         """As the official scorer counts."""
 
     @abstractmethod
+    def counts(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Counts:
+        """Over documents that have its labels on both sides."""
+
+    @abstractmethod
+    def is_labelled(self, document: Document) -> bool:
+        """Whether the document has this subtask's labels, as gold or as a prediction."""
+
+    @abstractmethod
+    def write(self, path: Path, documents: Sequence[Document]) -> None:
+        """Write a training file, as JSON Lines."""
+
     def scores(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Scores | None:
         """Over the documents that have its labels on both sides, if there are any."""
+        pairs = [p for p in zip(gold, predicted, strict=True) if all(map(self.is_labelled, p))]
+        return self.counts(*zip(*pairs, strict=True)).scores() if pairs else None
 
 
 def with_predictions(

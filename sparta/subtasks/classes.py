@@ -2,19 +2,19 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sparta.document import Document
-from sparta.evaluation.counts import Counts, Scores, count_classes
-from sparta.evaluation.scores import macro_scores
+from sparta.evaluation.counts import Counts, count_classes
 from sparta.formats.census import Census, count_rows
-from sparta.formats.json_lines import parse_line
+from sparta.formats.json_lines import Object, parse_line, write_objects
 from sparta.formats.kinds import FileKind
 from sparta.formats.lines import SUBMITTED, Report, at, quoted, refuse
 from sparta.formats.reading import corpus_rows
 from sparta.formats.rows import read_rows
 from sparta.formats.shards import is_corpus
+from sparta.formats.writing import span_row, with_text
 from sparta.subtasks.base import ADVICE, Subtask, unlabelled, with_predictions
 
 Rows = Iterable[tuple[int, Document]]
@@ -70,10 +70,28 @@ class Classifying(Subtask):
             refuse(unlabelled(gold))
         return count_classes(*zip(*pairs, strict=True))
 
-    def scores(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Scores | None:
+    def counts(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Counts:
         sides = ([label for d in side for label in self.labels_of(d)] for side in (gold, predicted))
         known = [pair for pair in zip(*sides, strict=True) if None not in pair]
-        return macro_scores(*zip(*known, strict=True)) if known else None
+        return count_classes(*zip(*known, strict=True))
+
+    def is_labelled(self, document: Document) -> bool:
+        return any(label is not None for label in self.labels_of(document))
+
+    def write(self, path: Path, documents: Sequence[Document]) -> None:
+        write_objects(path, (row for document in documents for row in self._rows(document)))
+
+    def _rows(self, document: Document) -> Iterator[Object]:
+        untagged = tuple(replace(sentence, tags=None) for sentence in document.sentences)
+        row = span_row(replace(document, sentences=untagged))
+        row.pop("spans", None)
+        if self.kind is FileKind.DOCUMENTS:
+            yield row
+            return
+        text = row.pop("text")
+        for sentence in with_text(document).sentences:
+            if sentence.label is not None:
+                yield row | {"sentence": text[slice(*sentence.extent)], "label": sentence.label}
 
     def _test_rows(self, test: Path, encoding: str) -> Rows:
         return read_rows(test, self.kind.text_field, encoding, joinable=True)

@@ -6,12 +6,14 @@ from itertools import zip_longest
 from pathlib import Path
 
 from sparta.document import Document, runs_of
-from sparta.evaluation.counts import Counts, Item, Scores, count
-from sparta.evaluation.scores import span_scores
+from sparta.evaluation.counts import Counts, Item, count
+from sparta.evaluation.scores import count_spans
 from sparta.formats.case import Block, block_text, iob2
 from sparta.formats.census import Census, count_words
-from sparta.formats.kinds import FileKind, blocks_of, kind_of
+from sparta.formats.kinds import COLUMN_KINDS, WORD_KINDS, FileKind, blocks_of, kind_of
 from sparta.formats.lines import SUBMITTED, Report, at, quoted, refuse
+from sparta.formats.reading import read
+from sparta.formats.writing import write_documents
 from sparta.subtasks.base import ADVICE, Subtask, unlabelled, with_predictions
 
 
@@ -19,17 +21,17 @@ class Tagging(Subtask):
     member, submitted_as = "submission.txt", FileKind.CASE
 
     def reads(self, kind: FileKind) -> bool:
-        return kind in (FileKind.CASE, FileKind.CONLL)
+        return kind in WORD_KINDS
 
     def census(self, path: Path, encoding: str, report: Report) -> Census:
-        return count_words(path, _blocks(path, encoding, report))
+        return count_words(path, encoding, report)
 
     def count_test(self, test: Path, encoding: str) -> int:
-        return sum(1 for _ in _blocks(test, encoding))
+        return sum(1 for _ in blocks_of(test, encoding))
 
     def submission(self, predicted: Iterable[Document], test: Path, encoding: str) -> Iterator[str]:
         # The test file gives the lines, so that even a doubled [SEP] comes back.
-        blocks = ((block.line, block) for block in _blocks(test, encoding))
+        blocks = ((block.line, block) for block in blocks_of(test, encoding))
         for line, block, document in with_predictions(blocks, predicted, test):
             parts, tags = list(block.sentence_slices()), ["O"] * len(block.words)
             if [block.words[part] for part in parts] != [[*s.words] for s in document.sentences]:
@@ -43,23 +45,29 @@ class Tagging(Subtask):
     def submitted_labels(
         self, submission: Path, test: Path | None, encoding: str, report: Report
     ) -> Iterator[list[str]]:
-        blocks = _blocks(submission, SUBMITTED, report)
+        blocks = blocks_of(submission, SUBMITTED, report)
         if test:
             blocks = (given for _, given in _paired(test, encoding, submission, blocks))
         return ([label for label, _ in runs_of(block.tags or ())] for block in blocks)
 
     def misspelling(self, line: str) -> str | None:
         word, _, tag = line.partition("\t")
-        if line and (not tag or " " in tag or "\t" in tag or word != word.strip(" ")):
+        if line and (not tag or tag != tag.strip(" ") or "\t" in tag or word != word.strip(" ")):
             return "the scorer needs the word, one tab and the tag, with no spaces around."
         return None
 
     def count_files(self, gold: Path, submission: Path, encoding: str) -> Counts:
+        if not all(kind_of(path, encoding) in COLUMN_KINDS for path in (gold, submission)):
+            sides = [read(path, encoding) for path in (gold, submission)]
+            for path, side in zip((gold, submission), sides, strict=True):
+                if not all(document.is_tagged for document in side if document.sentences):
+                    refuse(unlabelled(gold) if path is gold else f"{path} has a row with no spans.")
+            return count_spans(*sides)
         # The official scorer joins all documents, so a span can run on into the next one.
         wanted: list[str] = []
         given: list[str] = []
         starts = []
-        for ours, theirs in _paired(gold, encoding, submission, _blocks(submission, encoding)):
+        for ours, theirs in _paired(gold, encoding, submission, blocks_of(submission, encoding)):
             if ours.tags is None:
                 refuse(unlabelled(gold))
             starts.append(len(wanted))
@@ -69,22 +77,21 @@ class Tagging(Subtask):
             refuse(unlabelled(gold))
         return count(_entities(wanted, starts), _entities(given, starts), len(starts))
 
-    def scores(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Scores | None:
-        tagged = [
-            (g, p) for g, p in zip(gold, predicted, strict=True) if g.is_tagged and p.is_tagged
-        ]
-        return span_scores(*zip(*tagged, strict=True)) if tagged else None
+    def counts(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Counts:
+        return count_spans(gold, predicted)
 
+    def is_labelled(self, document: Document) -> bool:
+        return document.is_tagged
 
-def _blocks(path: Path, encoding: str, report: Report = refuse) -> Iterator[Block]:
-    return blocks_of(path, kind_of(path, encoding), encoding, report)
+    def write(self, path: Path, documents: Sequence[Document]) -> None:
+        write_documents(path, documents, FileKind.SPAN_ROWS)
 
 
 def _paired(
     test: Path, encoding: str, submission: Path, submitted: Iterable[Block]
 ) -> Iterator[tuple[Block, Block]]:
     """Each test document with its prediction. After a difference nothing can be paired."""
-    for done, (wanted, given) in enumerate(zip_longest(_blocks(test, encoding), submitted)):
+    for done, (wanted, given) in enumerate(zip_longest(blocks_of(test, encoding), submitted)):
         if given is None:
             refuse(
                 f"{submission} ends after {done} documents, but {test} goes on at line "

@@ -24,7 +24,7 @@ from sparta.training.lifecycle import run_folder
 from sparta.training.recipes import resumed_settings
 from sparta.training.settings import FinetuneSettings
 
-_MAY_DIFFER = ("split_odds", "trained_on_sample", "predicts_only_o")
+_MAY_DIFFER = ("split_odds", "restores_case", "trained_on_sample", "predicts_only_o")
 _INSTEAD = "Use them as an ensemble instead: `sparta predict --model A --model B`."
 
 

@@ -74,8 +74,11 @@ def _official_files(layout: Layout, settings: FinetuneSettings) -> list[Path]:
     return paths
 
 
-def check_files(files: RunFiles) -> None:
-    """What `sparta check` would say. Overlaps go unsaid: they are removed and counted next."""
+def check_files(files: RunFiles) -> set[int]:
+    """Say what `sparta check` would, but for overlaps, which are removed and counted next.
+
+    Gives the classes that the training files' rows of spans carry.
+    """
     found = check(files.train + files.dev, encoding=files.encoding)
     if not found["ok"]:
         others = found["fault_count"] - 1
@@ -84,6 +87,8 @@ def check_files(files: RunFiles) -> None:
     overlaps = set(map(describe_overlap, found["overlaps"]))
     for warning in (warning for warning in found["warnings"] if warning not in overlaps):
         say(f"Warning: {warning}")
+    training = (file for file in found["files"] if Path(file["path"]) in files.train)
+    return {label for file in training for label in file["classes"]}
 
 
 def all_or_none_from_sample(paths: list[Path]) -> bool:

@@ -14,14 +14,17 @@ from sparta.models.description import Description
 from sparta.models.network import Network
 from sparta.models.picking import starting_model
 from sparta.models.runs import Run
-from sparta.runtime.paths import Paths, existing
-from sparta.runtime.progress import say
+from sparta.runtime.paths import existing
+from sparta.runtime.progress import each_message_once, say
 from sparta.runtime.storage import atomic_path, remove
-from sparta.subtasks import SPANS, subtask_of
+from sparta.shared_task.labels import CASE_LABELS
+from sparta.shared_task.layout import is_task_file
+from sparta.subtasks import SPANS, SUBTASKS, subtask_of
 from sparta.training.card import write_card
 from sparta.training.continuing import inherited, kept_heads
 from sparta.training.dev_scores import read_dev_predictions, summarise, write_dev_predictions
 from sparta.training.files import RunFiles, check_files, find_files
+from sparta.training.given import Given, as_files
 from sparta.training.labelling import Labelling
 from sparta.training.lifecycle import RunFolder, run_folder
 from sparta.training.loop import Trainer
@@ -48,9 +51,9 @@ class Request:
 def finetune(
     *,
     data: str | Path | None = None,
-    train: Paths = None,
-    dev: Paths = None,
-    test: Paths = None,
+    train: Given = None,
+    dev: Given = None,
+    test: Given = None,
     recipe: str | Path | None = None,
     out: str | Path | None = None,
     resume: bool = False,
@@ -58,8 +61,10 @@ def finetune(
     kind: str = "finetune",
     **options: Any,
 ) -> dict[str, Any]:
-    """Train on whatever labels the files carry. `options` override the recipe's settings."""
+    """Train on whatever labels the data carries. `options` override the recipe's settings."""
     with run_folder(kind, out, resume) as folder:
+        roles = {"train": train, "dev": dev, "test": test}
+        train, dev, test = (as_files(roles[role], role, folder.scratch) for role in roles)
         resumed, usual_recipe = folder.resumed, SPANS.recipe if kind == "finetune" else kind
         settings = settings_for(FinetuneSettings, resumed, recipe, usual_recipe, options)
         stated = stated_names(recipe, options)
@@ -89,9 +94,9 @@ def finetune(
         return _carry_out(folder, Request(settings, stated, files, bool(recipe), not resumed))
 
 
-def prefinetune(*, train: Paths = None, **arguments: Any) -> dict[str, Any]:
+def prefinetune(*, train: Given = None, **arguments: Any) -> dict[str, Any]:
     """The same training on a related task, to pass on as `finetune(model=...)`."""
-    if not train and not arguments.get("resume"):
+    if train is None and not arguments.get("resume"):
         raise InputError("Name the related task's files: sparta prefinetune --train FILE")
     return finetune(train=train, kind="prefinetune", **arguments)
 
@@ -135,6 +140,7 @@ def _carry_out(folder: RunFolder, request: Request) -> dict[str, Any]:
     return _train(start(), task, supervision)
 
 
+@each_message_once()
 def _prepare(
     folder: RunFolder, request: Request
 ) -> tuple[FinetuneSettings, Supervision, Checkpoint, dict[str, torch.Tensor]]:
@@ -142,7 +148,12 @@ def _prepare(
     settings, files = request.settings, request.files
     refused = request.stated if request.is_strict else ()
     require_tracker(settings)
-    check_files(files)
+    classes = check_files(files)
+    if classes and settings.document_loss is None and not folder.resumed:
+        if len(classes) > 1:
+            settings = replace(settings, document_loss=True)
+        else:
+            say(f"Every row of spans has the label {min(classes)}, so that alone teaches nothing.")
     if not folder.resumed and folder.command == "finetune":
         settings = inherited(settings, request.stated, shape=not request.has_recipe)
     refuse_unused(
@@ -260,5 +271,13 @@ def _write_card(run: Run, model: Path, description: Description, result: dict[st
         ]
     if description.subtasks == {SPANS}:
         use.append("It has no document head, so expect false alarms on unrelated news.")
-    numbers = " and ".join(map(str, result["subtasks"]))
-    write_card(run, model, f"fine-tuned for subtask {numbers} of the CASE shared task", facts, use)
+    if not set(description.labels) <= CASE_LABELS:
+        made = "fine-tuned to tag spans with labels of its own"
+    elif run.record.sample or all(map(is_task_file, run.files("train"))):
+        made = (
+            f"fine-tuned for subtask {' and '.join(map(str, result['subtasks']))} of the CASE task"
+        )
+    else:
+        heads = " and ".join(f"{task.name}s" for task in SUBTASKS if task in description.subtasks)
+        made = f"fine-tuned to label {heads}"
+    write_card(run, model, made, facts, use)

@@ -35,7 +35,8 @@ class Labelling:
     ) -> None:
         self.model, self.dev, self.settings, self.processes = network, dev, settings, processes
         tokenizer = network.windower.tokenizer
-        words = [MASKED, *{word for document in train + dev for word in document.words}]
+        train = network.as_read(train)
+        words = [MASKED, *{word for d in train + network.as_read(dev) for word in d.words}]
         pieces = {piece for word in tokenizer.pieces_of(words) for piece in word}
         network.encoder.train_rows(pieces | {tokenizer.start, tokenizer.end})
         self._epochs = Epochs(train, network, settings)

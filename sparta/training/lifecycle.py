@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sparta.errors import InputError, Interrupted
@@ -16,7 +17,7 @@ from sparta.models.runs import RUNS, InputFile, Run, RunRecord, all_runs, find_r
 from sparta.runtime.claims import Taken, claim_folder, has_results
 from sparta.runtime.progress import say
 from sparta.runtime.stamps import stamp
-from sparta.runtime.storage import remove
+from sparta.runtime.storage import atomic_path, remove
 from sparta.runtime.versions import versions
 from sparta.training.processes import Processes
 from sparta.training.settings import Settings
@@ -30,6 +31,8 @@ class RunFolder:
         self.path: Path | None = None
         self.resumed: Run | None = None
         self.started: Run | None = None
+        self.scratch = Path(claims.enter_context(TemporaryDirectory(prefix="sparta-"))).resolve()
+        """Data files that are made here move into the run's folder when it starts."""
 
     def claim(self, out: Path | None, resume: bool, is_inside_a_job: bool) -> None:
         def on_first() -> tuple[Path | None, Run | None]:
@@ -112,10 +115,19 @@ class RunFolder:
             run.record.status = "running"
             run.record.model_stamp = checkpoint.stamp if checkpoint else None
             run.save()
+            self._keep_made_files(run)
             return run
 
         self.started = self.processes.on_first(on_first)
         return self.started
+
+    def _keep_made_files(self, run: Run) -> None:
+        for file in (file for files in run.record.data.values() for file in files):
+            if (made := Path(file.path)).parent == self.scratch:
+                with atomic_path(kept := run.folder.resolve() / "data" / made.name) as draft:
+                    shutil.copyfile(made, draft)
+                file.path = str(kept)
+                run.save()
 
     def abandon(self) -> None:
         """Delete the started run. Hidden files, such as an earlier `.git`, are not its own."""

@@ -109,6 +109,9 @@ class FinetuneSettings(Settings):
     )
     context: Literal["document", "sentence"] = setting("document", "What a window holds.")
     native_length: bool = setting(False, "Give a sentence encoder the length it was trained on.")
+    restore_case: bool = setting(
+        True, "Give text that is all in capitals, or all in lower case, its usual case."
+    )
     decoding: Literal["path", "spans"] = setting(
         "path", "Keep the best valid tags, or each span that is more likely than not."
     )

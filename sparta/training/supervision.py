@@ -33,6 +33,10 @@ class NoDevSet(InputError):
 def gather_supervision(files: RunFiles, settings: FinetuneSettings) -> Supervision:
     encoding = files.encoding
     train, dev = _read_by_subtask(files.train, encoding), _read_by_subtask(files.dev, encoding)
+    # A row of spans may carry a class too, or a class alone.
+    for side in (train, dev):
+        side[DOCUMENTS] += [d for d in side[SPANS] if d.sentences and not d.is_tagged]
+        side[SPANS] = [d for d in side[SPANS] if d.is_tagged or not d.sentences]
     main, heads = heads_for(settings, {subtask for subtask in train if train[subtask]})
     labels = sorted({span.label for document in train[SPANS] for span in document.spans})
     if main is SPANS and not labels:
@@ -135,6 +139,7 @@ def gather_supervision(files: RunFiles, settings: FinetuneSettings) -> Supervisi
         document_threshold=settings.document_threshold,
         sentence_threshold=settings.sentence_threshold,
         split_odds=_split_odds(spans, labels) if labels and settings.decoding == "spans" else None,
+        restores_case=settings.restore_case,
         trained_on_sample=files.is_sample,
     )
     return Supervision(
@@ -195,12 +200,13 @@ def _sentences(documents: list[Document], with_spans: bool) -> HeldOut:
 
 
 def with_coarse_labels(document: Document) -> Document:
-    """A sentence is positive if it has a span, and a document if it has such a sentence."""
+    """A sentence is positive if it has a span, and so is its document, unless that has a class."""
     sentences = tuple(
         replace(sentence, label=int(any(tag != "O" for tag in sentence.tags or ())))
         for sentence in document.sentences
     )
-    return replace(document, sentences=sentences, label=int(any(s.label for s in sentences)))
+    label = int(any(s.label for s in sentences)) if document.label is None else document.label
+    return replace(document, sentences=sentences, label=label)
 
 
 def _thin_spans(

@@ -10,12 +10,12 @@ from typing import Any
 
 from sparta.document import Document, Sentence
 from sparta.errors import InputError, Interrupted
-from sparta.formats.case import write_case
 from sparta.formats.lines import at, quoted
 from sparta.formats.origins import origins_path, write_origins
 from sparta.formats.overlap import fingerprint
 from sparta.formats.reading import read
 from sparta.formats.splitting import join_words
+from sparta.formats.writing import write_case
 from sparta.languages import NAMES, language_of
 from sparta.runtime.progress import progress_bar, say
 from sparta.runtime.storage import atomic_path

@@ -41,6 +41,15 @@ CALLS = {
         "in/en-dev.txt",
         {"--against": "--against in/en-dev.txt", "--encoding": "--encoding utf-16"},
     ),
+    "convert": (
+        "in/en-dev.txt --to jsonl --out out.txt",
+        {
+            "--to": "--to conll",
+            "--out": "--out elsewhere.txt",
+            "--overwrite": ("--out taken/out.txt", "--overwrite"),
+            "--encoding": "--encoding utf-16",
+        },
+    ),
     "finetune": (
         f"{TINY} --train in/en-train.txt --epochs 1",
         TAGGING
@@ -76,6 +85,7 @@ CALLS = {
             "--data": "--data -",
             "--model": "--model in/tagger",
             "--out": "--out elsewhere",
+            "--to": "--to jsonl",
             "--fast": (UNSURE, "--fast"),
             "--precision": (f"{UNSURE} --precision float32", "--precision bf16"),
             "--force": ("--model in/only-o", "--force"),
@@ -256,6 +266,7 @@ SETTINGS = {
     "architecture": "multitask",
     "context": "sentence",
     "native_length": True,
+    "restore_case": False,
     "decoding": "spans",
     "gru_size": 3,
     "gru_layers": 1,

@@ -10,8 +10,8 @@ import pytest
 
 from sparta.corpus.articles import read_articles
 from sparta.corpus.fetch import fetch
-from sparta.corpus.pages import article_text
 from sparta.errors import InputError
+from sparta.formats.web_pages import article_text
 from tests.corpus.news_site import page, rejects_of, serving, story, write_rows
 
 LOCAL = {"allow": ["127.0.0.1"], "delay": 0, "workers": 1}

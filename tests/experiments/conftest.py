@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 
 from sparta.document import Sentence
-from sparta.formats.case import write_case
+from sparta.formats.writing import write_case
 from tests import corpus_for_tests as corpus
 
 _WHO = ["Workers", "Students", "Farmers", "Nurses", "Miners", "Teachers"]

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_fscore_support
 
 from sparta import Document, InputError, Sentence, compare, score
-from sparta.evaluation.scores import macro_scores, span_scores
+from sparta.evaluation.counts import count_classes
+from sparta.evaluation.scores import span_scores
 
 
 def official_tags(text):
@@ -78,11 +79,11 @@ def test_macro_scores_agree_with_scikit_learn(pairs):
     p, r, f, _ = precision_recall_fscore_support(
         gold, predicted, labels=[0, 1], average="macro", zero_division=0
     )
-    assert measures(macro_scores(gold, predicted)) == (100 * f, 100 * p, 100 * r)
+    assert measures(count_classes(gold, predicted).scores()) == (100 * f, 100 * p, 100 * r)
 
 
 def test_both_classes_count_even_if_only_one_occurs():
-    assert macro_scores([1, 1], [1, 1])["f1"] == 50
+    assert count_classes([1, 1], [1, 1]).scores()["f1"] == 50
 
 
 def test_a_stray_i_opens_a_span_and_zips_are_read(cli):

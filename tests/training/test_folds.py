@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from sparta.evaluation.scores import span_scores
-from sparta.formats.case import write_case
+from sparta.formats.writing import write_case
 from sparta.training import finetuning
 from sparta.training.dev_scores import read_dev_predictions
 from tests.corpus_for_tests import DEV_REPORTS, REPORTS

@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from transformers import AutoModelForTokenClassification
 
 from sparta import InputError
-from sparta.formats.case import write_case
+from sparta.formats.writing import write_case
 from sparta.models.runs import read_run
 from sparta.training import loop
 from tests.corpus_for_tests import REPORTS, document

@@ -6,8 +6,8 @@ import shutil
 import pytest
 import torch
 
-from sparta.formats.case import write_case
 from sparta.formats.reading import read
+from sparta.formats.writing import write_case
 from sparta.models.description import Description, read_description
 from sparta.models.runs import read_run
 from tests.corpus_for_tests import REPORTS, build_encoder, document

@@ -7,9 +7,9 @@ import pytest
 import sparta
 from sparta.document import Document, Sentence
 from sparta.errors import InputError
-from sparta.formats.case import write_case
 from sparta.formats.overlap import HeldOut
 from sparta.formats.reading import read
+from sparta.formats.writing import write_case
 from sparta.translation.cache import translate_cached
 from sparta.translation.loading import load_translator
 

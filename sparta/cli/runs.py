@@ -1,0 +1,5 @@
+"""`runs`."""
+
+
+def runs() -> None:
+    """List runs, best first."""

@@ -1,0 +1,1 @@
+"""Samples for people to code, and what follows from their answers."""
