@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 from sparta.highlighting import notebook_html
@@ -66,6 +67,11 @@ class Document:
     """Why an article could not be read or tagged."""
     headline: "Document | None" = None
     """It has a text of its own, and the model reads it as the article's opening."""
+    published: date | None = None
+    events: tuple[Any, ...] = ()
+    """In an extracted article, the `sparta.Event`s that it reports."""
+    duplicate_of: Any = None
+    """In an extraction's folder, the id of an earlier article that this one is a copy of."""
 
     @property
     def is_protest(self) -> bool | None:
