@@ -26,7 +26,10 @@ class Scores(TypedDict):
 class Counts:
     labels: list[str]
     table: np.ndarray
-    """[documents, labels, (correct, predicted, gold)]"""
+    """[documents, labels, (correct, predicted, gold)]
+
+    A fourth count is what is correct for recall, where that is not the same as for precision.
+    """
     is_macro: bool
 
     def measures(self, totals: np.ndarray) -> np.ndarray:
@@ -45,6 +48,12 @@ class Counts:
 
 
 def _measures(counts: np.ndarray) -> np.ndarray:
+    if counts.shape[-1] == 4:
+        precision, recall = np.moveaxis(
+            counts[..., [0, 3]] / np.maximum(counts[..., 1:3], 0.5), -1, 0
+        )
+        f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-30)
+        return 100 * np.stack([f1, precision, recall], -1)
     correct, predicted, gold = np.moveaxis(counts, -1, 0)
     wholes = np.stack([(predicted + gold) / 2, predicted, gold], -1)
     return 100 * correct[..., None] / np.maximum(wholes, 0.5)
@@ -83,10 +92,10 @@ def resampled_f1(systems: Sequence[Counts], resamples: int, seed: int) -> np.nda
     unique = np.array([np.frombuffer(kind) for kind in kinds]).reshape(len(kinds), rows.shape[1])
     draws = _draws(np.array(list(kinds.values())), resamples, np.random.default_rng(seed))
     totals = np.concatenate([weights @ unique for weights in draws])
-    edges = np.cumsum([3 * len(system.labels) for system in systems])[:-1]
+    edges = np.cumsum([system.table[0].size for system in systems])[:-1]
     return np.stack(
         [
-            system.measures(part.reshape(resamples, len(system.labels), 3))[:, 0]
+            system.measures(part.reshape(resamples, *system.table.shape[1:]))[:, 0]
             for system, part in zip(systems, np.split(totals, edges, axis=1), strict=True)
         ]
     )

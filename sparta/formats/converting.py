@@ -40,6 +40,8 @@ def convert(
         documents = _articles(Path(str(data)), encoding) if is_raw else documents_of(data, encoding)
     except NotLabelled:
         documents = _articles(Path(str(data)), encoding)
+    if any(s.event is not None and s.tags is None for d in documents for s in d.sentences):
+        raise InputError(f"{path or 'The data'} has clusters of sentences, which {to} cannot hold.")
     is_submitted = bool(path and (path.stem == "submission" or is_zip(path)))
     is_predicted = is_submitted or any(s.confidences for d in documents for s in d.sentences)
     files = write_new(out, documents, form, is_predicted, overwrite)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from sparta.errors import InputError
 from sparta.formats import annotations, case, conll
+from sparta.formats.clusters import PREDICTED, has_numbered_sentences
 from sparta.formats.json_lines import Object
 from sparta.formats.label_studio import is_task
 from sparta.formats.lines import Note, Report, at, numbered_lines, open_text, quoted, refuse
@@ -38,6 +39,8 @@ class FileKind(Enum):
     DOCUMENTS = "documents"
     SENTENCES = "sentences"
     PREDICTIONS = "predictions"
+    CLUSTERS = "clusters"
+    PREDICTED_CLUSTERS = "predicted clusters"
 
     @property
     def text_field(self) -> str | None:
@@ -47,6 +50,7 @@ class FileKind(Enum):
 
 COLUMN_KINDS = (FileKind.CASE, FileKind.CONLL)
 TOOL_KINDS = (FileKind.SPAN_ROWS, FileKind.DOCCANO, FileKind.LABEL_STUDIO, FileKind.WORD_LISTS)
+ANSWER_KINDS = (FileKind.PREDICTIONS, FileKind.PREDICTED_CLUSTERS)
 WORD_KINDS = (*COLUMN_KINDS, *TOOL_KINDS)
 
 
@@ -97,10 +101,12 @@ def _kind_of_rows(path: Path, encoding: str) -> FileKind:
         return FileKind.SENTENCES
     if "text" in first or is_corpus(path):
         return FileKind.DOCUMENTS
+    if PREDICTED in first:
+        return FileKind.PREDICTED_CLUSTERS
     if "prediction" in first:
         return FileKind.PREDICTIONS
-    if "sentences" in first and "sentence_no" in first:
-        refuse(f"{path} is a file of subtask 3 (coreference). sparta does subtasks 1, 2 and 4.")
+    if has_numbered_sentences(first):
+        return FileKind.CLUSTERS
     wanted = '"text", "sentence", "tokens" or, in a submission, "prediction"'
     raise NotLabelled(at(path, number, f"this row has {quoted(list(first))}. It needs {wanted}."))
 
@@ -130,7 +136,7 @@ def _may_have_spans(path: Path, encoding: str) -> bool:
 
 def data_kind_of(path: Path, encoding: str = "utf-8") -> FileKind:
     """The kind of a file that must have text."""
-    if (kind := kind_of(path, encoding)) is FileKind.PREDICTIONS:
+    if (kind := kind_of(path, encoding)) in ANSWER_KINDS:
         refuse(f"{path} holds predictions and no text. Give the gold, training or test file here.")
     return kind
 

@@ -9,6 +9,7 @@ from sparta.document import Document, Sentence
 from sparta.errors import InputError
 from sparta.formats.annotations import RowReader
 from sparta.formats.articles import article_of, checked_article
+from sparta.formats.clusters import clustered_document, has_numbered_sentences
 from sparta.formats.columns import Columns
 from sparta.formats.json_lines import whole_text
 from sparta.formats.kinds import tool_kind_of
@@ -65,6 +66,8 @@ def as_document(item: Any, index: int) -> Document:
     try:
         if isinstance(item, str):
             return split_document(Document(id=index, text=whole_text(item)))
+        if isinstance(item, Mapping) and has_numbered_sentences(dict(item)):
+            return clustered_document(dict(item))
         if isinstance(item, Mapping):
             field = "sentence" if "sentence" in item else "text"
             row = document_of_row(dict(item), field)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sparta.document import Document
 from sparta.errors import InputError
+from sparta.formats.clusters import read_clustered
 from sparta.formats.kinds import FileKind, blocks_of, data_kind_of
 from sparta.formats.origins import Origins
 from sparta.formats.rows import document_of_row, read_rows
@@ -30,6 +31,9 @@ def stream(
         raise InputError(f"Expected the path of a file, not a {type(path).__name__}.")
     path = Path(path)
     lang, kind = language_code(lang) if lang else language_of(path), data_kind_of(path, encoding)
+    if kind is FileKind.CLUSTERS:
+        yield from (replace(d, lang=d.lang or lang) for _, d in read_clustered(path, encoding))
+        return
     if kind.text_field is None:
         origins = Origins(path)
         for block in blocks_of(path, encoding):

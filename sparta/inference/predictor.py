@@ -19,7 +19,7 @@ from sparta.models.network import Network, describe, load_network
 from sparta.runtime.paths import Paths, as_list
 from sparta.runtime.progress import say
 from sparta.shared_task.layout import find_data, sample_dir
-from sparta.subtasks import DOCUMENTS, SENTENCES, SPANS, Subtask
+from sparta.subtasks import DOCUMENTS, EVENTS, SENTENCES, SPANS, Subtask
 
 # An ensemble reloads each model for every block of this many words.
 _ENSEMBLE_WORDS = 500_000
@@ -107,14 +107,14 @@ class Predictor:
                 words = None
                 if more.words is not None and SPANS in self.subtasks:
                     words = more.words[:, [description.tags.index(t) for t in self._decode.tags]]
-                for level, values in enumerate((words, more.sentences, more.document)):
+                for level, values in enumerate((words, more.sentences, more.document, more.events)):
                     if values is not None:
                         total[level] = values if total[level] is None else total[level] + values
         voters = [
             sum(task in d.subtasks for d in self.descriptions)
-            for task in (SPANS, SENTENCES, DOCUMENTS)
+            for task in (SPANS, SENTENCES, DOCUMENTS, EVENTS)
         ]
-        wanted = (SPANS in self.subtasks, SENTENCES in self.subtasks, True)
+        wanted = (SPANS in self.subtasks, SENTENCES in self.subtasks, True, True)
         return [
             Probabilities(
                 *(

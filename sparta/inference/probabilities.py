@@ -10,6 +10,7 @@ from sparta.document import Document
 from sparta.errors import InputError
 from sparta.inference.decoding import Probabilities
 from sparta.inputs.batches import within_budget
+from sparta.inputs.pairs import sentence_pairs
 from sparta.models.network import Network
 
 
@@ -55,6 +56,7 @@ def probabilities_of(
         level("words", [sum(sizes) for sizes in lengths]),
         level("sentences", [len(sizes) for sizes in lengths]),
         level("documents", []),
+        level("events", [len(sentence_pairs(len(sizes))[0]) for sizes in lengths]),
     )
     found = {index: Probabilities(*row) for index, *row in zip(indices, *levels, strict=True)}
     empty = Probabilities(None, None, np.zeros(()) if network.description.documents else None)

@@ -38,3 +38,8 @@ def masked(document: Document, share: float, random: Random) -> Document:
         for s in document.sentences
     )
     return replace(document, sentences=sentences)
+
+
+def in_lower_case(document: Document) -> Document:
+    lower = (replace(s, words=tuple(map(str.lower, s.words))) for s in document.sentences)
+    return replace(document, sentences=tuple(lower))

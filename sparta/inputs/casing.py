@@ -14,7 +14,6 @@ from sparta.inputs.pieces import PieceTokenizer
 _FEWEST_WORDS = 4
 # By Zipf's law, a piece's probability is about a constant over its rank.
 _COST_OF_A_PIECE = 2.5
-_AGAINST = (0.0, 0.0, 2.0)
 _CACHED_WORDS = 100_000
 
 
@@ -45,9 +44,10 @@ class Caser:
         spellings = [one for word in new for one in (word, _capitalised(word), word.upper())]
         pieces = self._tokenizer.pieces_of(spellings)
         costs = [sum(log(piece + 1) + _COST_OF_A_PIECE for piece in own) for own in pieces]
-        for index, word in enumerate(new):
-            best = min(range(3), key=lambda k: costs[3 * index + k] + _AGAINST[k])
-            self._usual[word] = spellings[3 * index + best]
+        for word, at in zip(new, range(0, len(spellings), 3), strict=True):
+            # A word that the vocabulary lacks is often a name, and few words are acronyms.
+            own = [costs[at] + (len(pieces[at]) > 1), costs[at + 1], costs[at + 2] + 2]
+            self._usual[word] = spellings[at + own.index(min(own))]
         restored = [self._usual[word] for word in lower]
         first = next((at for at, word in enumerate(restored) if word[:1].isalnum()), 0)
         restored[first] = _capitalised(restored[first])

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 from typing import Any, ClassVar
 
 from sparta.runtime.records import read_record, write_record
-from sparta.subtasks import DOCUMENTS, SENTENCES, SPANS, Subtask
+from sparta.subtasks import DOCUMENTS, EVENTS, SENTENCES, SPANS, Subtask
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,11 @@ class Description:
     split_odds: dict[str, float] | None = None
     """By label, the odds that a span is followed by another rather than going on. With these,
     decoding keeps the likely spans; without, the best path."""
+    events: bool = False
+    event_threshold: float = 0.5
     restores_case: bool = True
+    calibration: dict[str, tuple[float, float]] | None = None
+    """For spans and for documents, the slope and shift of the log odds that fitted the dev set."""
     trained_on_sample: bool = False
     predicts_only_o: bool = False
 
@@ -41,6 +45,7 @@ class Description:
     @property
     def subtasks(self) -> set[Subtask]:
         heads = {DOCUMENTS: self.documents, SENTENCES: self.sentences, SPANS: bool(self.tags)}
+        heads[EVENTS] = self.events
         return {subtask for subtask, present in heads.items() if present}
 
     @property
@@ -66,6 +71,12 @@ def mean_split_odds(descriptions: Sequence[Description]) -> dict[str, float] | N
     if not odds:
         return None
     return {label: geometric_mean(own[label] for own in odds) for label in odds[0]}
+
+
+def mean_calibration(descriptions: Sequence[Description]) -> dict[str, tuple[float, float]]:
+    fits = [description.calibration or {} for description in descriptions]
+    levels = {level: [fit[level] for fit in fits if level in fit] for fit in fits for level in fit}
+    return {k: (fmean(s[0] for s in own), fmean(s[1] for s in own)) for k, own in levels.items()}
 
 
 def read_description(folder: Path) -> Description | None:

@@ -1,6 +1,6 @@
 """Heads that turn word states into logits for words, sentences and documents.
 
-Shapes: N words, S sentences, D documents, T tags, W the encoder's width.
+Shapes: N words, S sentences, D documents, P pairs, T tags, W the encoder's width.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from sparta.inputs.pairs import sentence_pairs
 from sparta.models.hardware import to_device
+
+_PAIR_WIDTH, _LIKENESS = 128, 6.0
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,7 @@ class Logits:
     words: Tensor | None
     sentences: Tensor | None
     documents: Tensor | None
+    events: Tensor | None = None
 
 
 def group_of(sizes: Sequence[int], device: torch.device) -> Tensor:
@@ -37,24 +41,51 @@ def _fresh_linear(width: int, outputs: int) -> nn.Linear:
     return linear
 
 
+class PairHead(nn.Module):
+    """Whether two sentences report the same event, from the vectors that one pass gave them."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.project = nn.Linear(width, _PAIR_WIDTH)
+        self.compare = nn.Sequential(
+            nn.Linear(2 * _PAIR_WIDTH, _PAIR_WIDTH), nn.GELU(), _fresh_linear(_PAIR_WIDTH, 1)
+        )
+        # An encoder's own similarity is a good start, long before the layers above have learnt.
+        self.likeness = nn.Parameter(torch.tensor([_LIKENESS, -0.6 * _LIKENESS]))
+
+    def forward(self, sentences_SW: Tensor, document_lengths: Sequence[int]) -> Tensor:
+        starts = np.cumsum([0, *document_lengths])
+        pairs = [
+            np.stack(sentence_pairs(n)) + at
+            for n, at in zip(document_lengths, starts, strict=False)
+        ]
+        sides = to_device(np.concatenate(pairs, 1), sentences_SW.device)
+        sentences_SW = sentences_SW.float()
+        a_PW, b_PW = (F.normalize(sentences_SW).index_select(0, side) for side in sides)
+        u, v = (self.project(sentences_SW).index_select(0, side) for side in sides)
+        learnt_P = self.compare(torch.cat([u * v, (u - v).abs()], 1))[:, 0]
+        return learnt_P + self.likeness[0] * (a_PW * b_PW).sum(1) + self.likeness[1]
+
+
 class WindowHeads(nn.Module):
-    """SPARTA's linear tagger, with optional sentence and document heads on the same states."""
+    """SPARTA's linear tagger, with optional further heads on the same states."""
 
     def __init__(
-        self, width: int, tags: int, sentences: bool, documents: bool, dropout: float
+        self, width: int, tags: int, sentences: bool, documents: bool, events: bool, dropout: float
     ) -> None:
         super().__init__()
         self.dropout = dropout
         self.words = _fresh_linear(width, tags) if tags else None
         self.sentences = _fresh_linear(width, 1) if sentences else None
         self.documents = _fresh_linear(width, 1) if documents else None
+        self.events = PairHead(width) if events else None
 
     def forward(
         self, states_NW: Tensor, sentence_lengths: Sequence[int], document_lengths: Sequence[int]
     ) -> Logits:
         states_NW = F.dropout(states_NW.float(), self.dropout, self.training)
         words_NT = self.words(states_NW) if self.words else None
-        if not (self.sentences or self.documents):
+        if not (self.sentences or self.documents or self.events):
             return Logits(words_NT, None, None)
         device = states_NW.device
         means_SW = _sums(states_NW, group_of(sentence_lengths, device), len(sentence_lengths))
@@ -68,4 +99,5 @@ class WindowHeads(nn.Module):
             document, count = group_of(document_lengths, device), len(document_lengths)
             total_D = _sums(evidence_S.clamp(-60, 60).exp(), document, count)
             documents_D = (total_D / to_device(np.array(document_lengths), device)).log()
-        return Logits(words_NT, sentences_S, documents_D)
+        pairs_P = self.events(means_SW, document_lengths) if self.events else None
+        return Logits(words_NT, sentences_S, documents_D, pairs_P)

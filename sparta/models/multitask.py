@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from sparta.models.gru import BiGru
 from sparta.models.hardware import to_device
-from sparta.models.heads import Logits
+from sparta.models.heads import Logits, PairHead
 from sparta.models.kernels.backend import Backend
 from sparta.models.kernels.gru import BATCHED_GRU, run_batched_gru
 
@@ -34,6 +34,7 @@ class MultitaskHeads(nn.Module):
         tags: int,
         sentences: bool,
         documents: bool,
+        events: bool,
         dropout: float,
         hidden: int,
         layers: int,
@@ -45,6 +46,7 @@ class MultitaskHeads(nn.Module):
         self.across = BiGru(2 * hidden, hidden, layers) if sentences or documents else None
         self.sentences = Classifier(2 * hidden, 1, dropout) if sentences else None
         self.documents = Classifier(2 * hidden, 1, dropout) if documents else None
+        self.events = PairHead(2 * hidden) if events else None
 
     def compute_on(self, backend: Backend) -> None:
         if backend.device.type != "cpu":
@@ -66,10 +68,11 @@ class MultitaskHeads(nn.Module):
     ) -> Logits:
         pieces_NG, sentences_SG = self.within(states_NW, sentence_pieces)
         words = sentences = documents = None
+        events = self.events(sentences_SG, document_lengths) if self.events else None
         if self.words:
             words = self.words(pieces_NG.index_select(0, to_device(firsts, states_NW.device)))
         if self.across:
             sentences_SG, documents_DG = self.across(sentences_SG, document_lengths)
             sentences = self.sentences(sentences_SG)[:, 0] if self.sentences else None
             documents = self.documents(documents_DG)[:, 0] if self.documents else None
-        return Logits(words, sentences, documents)
+        return Logits(words, sentences, documents, events)

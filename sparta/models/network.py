@@ -38,7 +38,14 @@ class Network(nn.Module):
         if dropout is None:
             dropout = checkpoint.config.get("hidden_dropout_prob", 0.1)
         width, tags = self.encoder.width, len(description.tags)
-        shape = (width, tags, description.sentences, description.documents, dropout)
+        shape = (
+            width,
+            tags,
+            description.sentences,
+            description.documents,
+            description.events,
+            dropout,
+        )
         self.heads: WindowHeads | MultitaskHeads
         if description.architecture == "multitask":
             self.heads = MultitaskHeads(*shape, description.gru_size, description.gru_layers)

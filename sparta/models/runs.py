@@ -51,7 +51,7 @@ class RunRecord(Struct, omit_defaults=True):
     def migrated(stored: dict[str, Any], version: int) -> dict[str, Any]:
         """In version 1 the seed also chose the dev set, heads were fresh and case was kept."""
         stored["settings"] |= {"split_seed": stored["settings"]["seed"], "keep_heads": False}
-        stored["settings"]["restore_case"] = False
+        stored["settings"] |= {"restore_case": False, "recase": 0.0}
         requested: dict[str, Any] = {"split_seed": 1, "keep_heads": True, "restore_case": True}
         if stored["settings"]["subtasks"] == [4]:  # The default was written out.
             requested["subtasks"] = []

@@ -77,7 +77,7 @@ def _validate(resamples: int, seed: int) -> None:
 def _heading(subtask: Subtask, counts: Counts, resamples: int, seed: int) -> dict[str, Any]:
     return {
         "subtask": subtask.number,
-        "metric": "macro F1" if counts.is_macro else "span F1",
+        "metric": subtask.metric,
         "documents": len(counts.table),
         "resamples": resamples,
         "seed": seed,

@@ -6,12 +6,14 @@ from sparta.errors import InputError
 from sparta.formats.kinds import FileKind, data_kind_of
 from sparta.subtasks.base import Subtask
 from sparta.subtasks.classes import Classifying
+from sparta.subtasks.coreference import Clustering
 from sparta.subtasks.spans import Tagging
 
 SPANS = Tagging(4, "span", "words", "span-labelled documents", "default")
 DOCUMENTS = Classifying(1, "document", "documents", "documents", "classifier", FileKind.DOCUMENTS)
 SENTENCES = Classifying(2, "sentence", "sentences", "sentences", "sentences", FileKind.SENTENCES)
-SUBTASKS: tuple[Subtask, ...] = (SPANS, DOCUMENTS, SENTENCES)
+EVENTS = Clustering(3, "event", "events", "clustered documents", "coreference")
+SUBTASKS: tuple[Subtask, ...] = (SPANS, DOCUMENTS, SENTENCES, EVENTS)
 """Where files of several train together, the first of these chooses the epoch."""
 
 BY_NUMBER = {subtask.number: subtask for subtask in SUBTASKS}

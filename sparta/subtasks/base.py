@@ -11,9 +11,10 @@ from sparta.document import Document
 from sparta.evaluation.counts import Counts, Scores
 from sparta.formats.census import Census
 from sparta.formats.kinds import FileKind
-from sparta.formats.lines import Report, at, refuse
+from sparta.formats.lines import Report, at, quoted, refuse
 
 Item = TypeVar("Item")
+Rows = Iterable[tuple[int, Document]]
 ADVICE = "Check that the prediction was made from this file."
 
 
@@ -31,6 +32,7 @@ class Subtask(ABC):
     member: ClassVar[str]
     """The name of the one file in its zip."""
     submitted_as: ClassVar[FileKind]
+    metric: ClassVar[str]
 
     def __str__(self) -> str:
         return f"subtask {self.number}"
@@ -93,6 +95,22 @@ def with_predictions(
         if document is None:
             refuse(at(test, numbered[0], "the predictions end before this document."))
         yield numbered[0], numbered[1], document
+
+
+def joined_on_id(
+    rows: Rows, test: Path, submitted: Rows, submission: Path
+) -> Iterator[tuple[Document, int, Document]]:
+    """Each test row with the line and the prediction that have its id."""
+    given = {row.id: (line, row) for line, row in submitted}
+    for line, wanted in rows:
+        if wanted.id not in given:
+            retyped = [key for key in given if str(key) == str(wanted.id)]
+            advice = f"It has {retyped[0]!r}: keep the type of each id." if retyped else ADVICE
+            cause = f"the id {quoted(wanted.id)} has no prediction in {submission}. {advice}"
+            refuse(at(test, line, cause))
+        yield wanted, *given.pop(wanted.id)
+    for line, extra in given.values():
+        refuse(at(submission, line, f"the id {quoted(extra.id)} is not in {test}. {ADVICE}"))
 
 
 def unlabelled(gold: Path) -> str:

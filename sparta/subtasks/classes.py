@@ -10,20 +10,18 @@ from sparta.evaluation.counts import Counts, count_classes
 from sparta.formats.census import Census, count_rows
 from sparta.formats.json_lines import Object, parse_line, write_objects
 from sparta.formats.kinds import FileKind
-from sparta.formats.lines import SUBMITTED, Report, at, quoted, refuse
+from sparta.formats.lines import SUBMITTED, Report, at, refuse
 from sparta.formats.reading import corpus_rows
 from sparta.formats.rows import read_rows
 from sparta.formats.shards import is_corpus
 from sparta.formats.writing import span_row, with_text
-from sparta.subtasks.base import ADVICE, Subtask, unlabelled, with_predictions
-
-Rows = Iterable[tuple[int, Document]]
+from sparta.subtasks.base import Rows, Subtask, joined_on_id, unlabelled, with_predictions
 
 
 @dataclass(frozen=True)
 class Classifying(Subtask):
     kind: FileKind
-    member, submitted_as = "submission.json", FileKind.PREDICTIONS
+    member, submitted_as, metric = "submission.json", FileKind.PREDICTIONS, "macro F1"
 
     def reads(self, kind: FileKind) -> bool:
         return kind is self.kind
@@ -99,14 +97,5 @@ class Classifying(Subtask):
     def _paired(
         self, test: Path, encoding: str, submission: Path, submitted: Rows
     ) -> Iterator[tuple[Document, Document]]:
-        """Each test row with the prediction that has its id."""
-        given = {row.id: (line, row) for line, row in submitted}
-        for line, wanted in self._test_rows(test, encoding):
-            if wanted.id not in given:
-                retyped = [key for key in given if str(key) == str(wanted.id)]
-                advice = f"It has {retyped[0]!r}: keep the type of each id." if retyped else ADVICE
-                cause = f"the id {quoted(wanted.id)} has no prediction in {submission}. {advice}"
-                refuse(at(test, line, cause))
-            yield wanted, given.pop(wanted.id)[1]
-        for line, extra in given.values():
-            refuse(at(submission, line, f"the id {quoted(extra.id)} is not in {test}. {ADVICE}"))
+        joined = joined_on_id(self._test_rows(test, encoding), test, submitted, submission)
+        return ((wanted, given) for wanted, _, given in joined)

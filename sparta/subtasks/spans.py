@@ -18,7 +18,7 @@ from sparta.subtasks.base import ADVICE, Subtask, unlabelled, with_predictions
 
 
 class Tagging(Subtask):
-    member, submitted_as = "submission.txt", FileKind.CASE
+    member, submitted_as, metric = "submission.txt", FileKind.CASE, "span F1"
 
     def reads(self, kind: FileKind) -> bool:
         return kind in WORD_KINDS

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -13,7 +14,12 @@ from safetensors import SafetensorError, safe_open
 
 from sparta.errors import InputError
 from sparta.inference.predictor import Predictor
-from sparta.models.description import Description, mean_split_odds, read_description
+from sparta.models.description import (
+    Description,
+    mean_calibration,
+    mean_split_odds,
+    read_description,
+)
 from sparta.models.runs import Run, find_run, read_run, run_of
 from sparta.runtime.paths import Paths, as_list
 from sparta.runtime.progress import say
@@ -24,7 +30,14 @@ from sparta.training.lifecycle import run_folder
 from sparta.training.recipes import resumed_settings
 from sparta.training.settings import FinetuneSettings
 
-_MAY_DIFFER = ("split_odds", "restores_case", "trained_on_sample", "predicts_only_o")
+_MAY_DIFFER = (
+    "split_odds",
+    "event_threshold",
+    "restores_case",
+    "calibration",
+    "trained_on_sample",
+    "predicts_only_o",
+)
 _INSTEAD = "Use them as an ensemble instead: `sparta predict --model A --model B`."
 
 
@@ -99,6 +112,8 @@ def _shared_description(members: list[Run]) -> Description:
                 )
     return replace(
         descriptions[0],
+        event_threshold=fmean(description.event_threshold for description in descriptions),
+        calibration=mean_calibration(descriptions) or None,
         split_odds=mean_split_odds(descriptions),
         trained_on_sample=any(description.trained_on_sample for description in descriptions),
         predicts_only_o=all(description.predicts_only_o for description in descriptions),

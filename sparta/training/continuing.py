@@ -12,7 +12,7 @@ from sparta.models.description import Description, read_description
 from sparta.models.network import describe, stored_heads
 from sparta.models.runs import run_of
 from sparta.runtime.progress import say
-from sparta.subtasks import SPANS, SUBTASKS
+from sparta.subtasks import EVENTS, SPANS, SUBTASKS
 from sparta.training.settings import FinetuneSettings
 
 
@@ -29,7 +29,16 @@ def inherited(settings: FinetuneSettings, stated: Collection[str], shape: bool) 
         names += ["folds", "fold"]
     if shape and "architecture" not in stated and read_description(run.folder / "model"):
         names += ["architecture", "context", "max_length", "gru_size", "gru_layers"]
+        names += ["document_threshold", "sentence_threshold", "coarse_weight"]
     return replace(settings, **{n: run.record.settings[n] for n in names if n not in stated})
+
+
+def earlier_model(settings: FinetuneSettings) -> Description | None:
+    """That of the fine-tuned run that training goes on from."""
+    run = run_of(settings.model)
+    if not run or run.record.kind == "prefinetune" or not settings.keep_heads:
+        return None
+    return read_description(run.folder / "model")
 
 
 def kept_heads(checkpoint: Checkpoint, new: Description) -> dict[str, Tensor]:
@@ -52,7 +61,9 @@ def kept_heads(checkpoint: Checkpoint, new: Description) -> dict[str, Tensor]:
             say(f"{verb} its {' and '.join(names)} head{'s' * (len(names) > 1)}{why}.")
     # The multi-task model's GRUs go with the heads that read them.
     wanted = {subtask.head for subtask in kept}
-    parts = wanted | ({"within"} if kept else set()) | ({"across"} if kept - {SPANS} else set())
+    parts = (
+        wanted | ({"within"} if kept else set()) | ({"across"} if kept - {SPANS, EVENTS} else set())
+    )
     weights = {k: v for k, v in stored_heads(checkpoint).items() if k.partition(".")[0] in parts}
     for name in weights:
         if name.rpartition(".")[0] in ("words", "words.output"):

@@ -28,6 +28,8 @@ def write_dev_predictions(run: Path, pairs: Sequence[Pair]) -> None:
                     "predicted_tags": guess.tags,
                     "label": sentence.label,
                     "predicted_label": guess.label,
+                    "event": sentence.event,
+                    "predicted_event": guess.event,
                 }
                 for sentence, guess in zip(gold.sentences, predicted.sentences, strict=True)
             ],
@@ -46,7 +48,10 @@ def read_dev_predictions(run: Path) -> list[Pair]:
 def _document(row: Object, side: str) -> Document:
     sentences = tuple(
         Sentence(
-            tuple(s["words"]), tuple(s.get(f"{side}tags") or ()) or None, s.get(f"{side}label")
+            tuple(s["words"]),
+            tuple(s.get(f"{side}tags") or ()) or None,
+            s.get(f"{side}label"),
+            event=s.get(f"{side}event"),
         )
         for s in row["sentences"]
     )
@@ -69,7 +74,8 @@ def scores_by_language(subtask: Subtask, pairs: Sequence[Pair]) -> dict[str | No
 
 def summarise(pairs: Sequence[Pair]) -> dict[str, Any]:
     """The scores of a run's result: overall, by language and by subtask."""
-    scores = scores_by_subtask(pairs)
+    if not (scores := scores_by_subtask(pairs)):
+        return {"dev_f1": None, "dev_documents": 0, "dev_f1_by_language": {}, "dev_scores": {}}
     main = next(iter(scores))
     by_language = scores_by_language(main, pairs)
     return {

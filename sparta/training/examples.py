@@ -7,7 +7,8 @@ from random import Random
 import numpy as np
 
 from sparta.document import Document, runs_of, tags_of
-from sparta.inputs.augmentation import masked, new_orders, shuffled
+from sparta.inputs.augmentation import in_lower_case, masked, new_orders, shuffled
+from sparta.inputs.pairs import sentence_pairs
 from sparta.inputs.windows import Passage
 from sparta.models.network import Network
 from sparta.subtasks import SPANS
@@ -19,12 +20,16 @@ UNKNOWN = -1
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """A passage, and a target for each of its words, its sentences and itself, or `UNKNOWN`."""
+    """A passage, and a target for each of its words, its sentences and itself, or `UNKNOWN`.
+
+    Each pair of its sentences has one too, if the model has a head for events.
+    """
 
     passage: Passage
     words: np.ndarray
     sentences: np.ndarray
     documents: np.ndarray
+    events: np.ndarray
 
 
 def tag_ids(document: Document, tags: tuple[str, ...]) -> np.ndarray:
@@ -52,16 +57,26 @@ def examples_of(document: Document, network: Network) -> list[Example]:
                 words[window.words.start : window.words.stop],
                 nothing,
                 nothing,
+                nothing,
             )
             for window in network.windower.windows(document)
             if window.words
         ]
     sentences = _known([sentence.label for sentence in document.sentences])
-    return [Example(network.windower.passage(document), words, sentences, _known([document.label]))]
+    pairs = pair_targets(document) if network.description.events else _known([None])
+    passage = network.windower.passage(document)
+    return [Example(passage, words, sentences, _known([document.label]), pairs)]
+
+
+def pair_targets(document: Document) -> np.ndarray:
+    """1 for each pair of sentences that report the same event."""
+    events = _known([sentence.event for sentence in document.sentences])
+    earlier, later = (events[side] for side in sentence_pairs(len(events)))
+    return np.where((earlier == UNKNOWN) | (later == UNKNOWN), UNKNOWN, earlier == later)
 
 
 def _known(labels: list[int | None]) -> np.ndarray:
-    return np.array([UNKNOWN if label is None else label for label in labels])
+    return np.array([UNKNOWN if label is None else label for label in labels], dtype=np.int64)
 
 
 class Epochs:
@@ -81,19 +96,26 @@ class Epochs:
         if settings.balance_classes and not network.description.tags:
             documents = _with_rare_class_repeated(documents)
         self._varied = list(filter(self._varies, documents))
+        # Names come back in lower case, and the model learns to find them all the same.
+        self.recased = network.as_read(map(in_lower_case, self._varied)) if settings.recase else []
         fixed = [d for d in documents if not self._varies(d)]
         self._fixed = [example for d in fixed for example in examples_of(d, network)]
 
     def __call__(self, epoch: int) -> list[Example]:
         random = Random(f"{self._settings.seed} epoch {epoch}")
-        varied = [self._vary(document, random) for document in self._varied]
+        chosen = list(self._varied)
+        for index, recased in enumerate(self.recased):
+            if random.random() < self._settings.recase:
+                chosen[index] = recased
+        varied = [self._vary(document, random) for document in chosen]
         examples = self._fixed + [e for d in varied for e in examples_of(d, self._network)]
         random.shuffle(examples)
         return examples
 
     def _varies(self, document: Document) -> bool:
         # Beside a tagger only the documents that train it vary. In a classifier all of them do.
-        wanted = bool(self._settings.fresh_order or self._settings.mask_words)
+        settings = self._settings
+        wanted = bool(settings.fresh_order or settings.mask_words or settings.recase)
         return wanted and (document.is_tagged or not self._network.description.tags)
 
     def _vary(self, document: Document, random: Random) -> Document:

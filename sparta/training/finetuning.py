@@ -20,8 +20,9 @@ from sparta.runtime.storage import atomic_path, remove
 from sparta.shared_task.labels import CASE_LABELS
 from sparta.shared_task.layout import is_task_file
 from sparta.subtasks import SPANS, SUBTASKS, subtask_of
+from sparta.training.calibrating import calibrate
 from sparta.training.card import write_card
-from sparta.training.continuing import inherited, kept_heads
+from sparta.training.continuing import earlier_model, inherited, kept_heads
 from sparta.training.dev_scores import read_dev_predictions, summarise, write_dev_predictions
 from sparta.training.files import RunFiles, check_files, find_files
 from sparta.training.given import Given, as_files
@@ -173,15 +174,16 @@ def _prepare(
 
 
 def _supervision(files: RunFiles, settings: FinetuneSettings) -> Supervision:
+    earlier = earlier_model(settings)
     if not settings.folds or settings.fold:
-        return gather_supervision(files, settings)
+        return gather_supervision(files, settings, earlier)
     if files.dev:
         raise InputError(
             "--folds makes its own dev sets from the training files. Leave out --dev or --folds."
         )
     # The last fold is the smallest. What it refuses is refused before a folder is made.
     try:
-        return gather_supervision(files, replace(settings, fold=settings.folds))
+        return gather_supervision(files, replace(settings, fold=settings.folds), earlier)
     except NoDevSet:
         raise InputError(
             f"There are too few documents for {settings.folds} folds. Give --folds a lower number."
@@ -232,8 +234,11 @@ def _train(run: Run, task: Labelling, supervision: Supervision) -> dict[str, Any
     if network.description.tags and has_spans == [True, False]:
         network.description = replace(network.description, predicts_only_o=True)
         say("This model predicts only O on the dev set, so its F1 is 0. Train it for longer.")
+    scalings, curves = calibrate(pairs)
+    network.description = replace(network.description, calibration=scalings or None)
     result = summarise(pairs) | {
-        "dev_loss": best["dev_loss"],
+        "dev_loss": best.get("dev_loss"),
+        "calibration": curves,
         "best_epoch": best["epoch"],
         "steps": best["steps"],
         "seconds": round(time.monotonic() - started, 1),
@@ -254,9 +259,12 @@ def _train(run: Run, task: Labelling, supervision: Supervision) -> dict[str, Any
 
 
 def _write_card(run: Run, model: Path, description: Description, result: dict[str, Any]) -> None:
+    epoch = f"epoch {result['best_epoch']} of {run.record.settings['epochs']}"
     facts = [
-        f"Dev F1: {result['dev_f1']:.2f} after epoch {result['best_epoch']} of "
-        f"{run.record.settings['epochs']}. The dev set chose that epoch, so it flatters a little.",
+        f"It has no dev score: it trained on all of its data, up to {epoch}."
+        if result["dev_f1"] is None
+        else f"Dev F1: {result['dev_f1']:.2f} after {epoch}. The dev set chose that epoch, so it "
+        "flatters a little.",
         f"Trained on: {', '.join(f'{n} {unit}' for unit, n in result['trained_on'].items())}.",
     ]
     use = ["Open it with `sparta.Predictor`. transformers opens only its encoder."]

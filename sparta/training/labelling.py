@@ -1,6 +1,7 @@
-"""The task of learning whatever labels the documents carry: spans, sentences, documents."""
+"""The task of learning whatever labels the documents carry: spans, classes and events."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,19 +10,23 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from sparta.document import Document
+from sparta.evaluation.coreference import count_clusters
+from sparta.inference.clustering import cluster
 from sparta.inference.decoding import Decoder, Probabilities
 from sparta.inference.probabilities import probabilities_of
 from sparta.inputs.pieces import MASKED
 from sparta.models.hardware import to_device
 from sparta.models.network import Network
-from sparta.subtasks import SUBTASKS
-from sparta.training.dev_scores import scores_by_subtask
-from sparta.training.examples import UNKNOWN, Epochs, Example, tag_ids
+from sparta.subtasks import EVENTS, SUBTASKS
+from sparta.training.dev_scores import scores_by_language, scores_by_subtask
+from sparta.training.examples import UNKNOWN, Epochs, Example, pair_targets, tag_ids
 from sparta.training.losses import word_losses
 from sparta.training.processes import Processes
 from sparta.training.settings import FinetuneSettings
 
 LEVELS = tuple(subtask.head for subtask in SUBTASKS)
+# Of equally good ones, that nearest to a half wins.
+_EVENT_THRESHOLDS = (0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9)
 
 
 class Labelling:
@@ -34,18 +39,17 @@ class Labelling:
         processes: Processes,
     ) -> None:
         self.model, self.dev, self.settings, self.processes = network, dev, settings, processes
-        tokenizer = network.windower.tokenizer
-        train = network.as_read(train)
-        words = [MASKED, *{word for d in train + network.as_read(dev) for word in d.words}]
+        train, tokenizer = network.as_read(train), network.windower.tokenizer
+        self._epochs = Epochs(train, network, settings)
+        shown = train + self._epochs.recased + network.as_read(dev)
+        words = [MASKED, *{word for document in shown for word in document.words}]
         pieces = {piece for word in tokenizer.pieces_of(words) for piece in word}
         network.encoder.train_rows(pieces | {tokenizer.start, tokenizer.end})
-        self._epochs = Epochs(train, network, settings)
         examples = self._epochs(0)
         self._class_weights = {level: self._balance(examples, level) for level in LEVELS[1:]}
         if settings.prior_bias:
             self._start_at_priors(examples)
         self.last_predictions: list[Document] = []
-        self._decode = Decoder([network.description])
 
     def _start_at_priors(self, examples: list[Example]) -> None:
         """Start the tagger at the tags' frequencies. Otherwise its first steps teach the encoder
@@ -59,7 +63,7 @@ class Labelling:
         """Weights that give both classes the same total, so that 10% positives are learnt."""
         targets = np.concatenate([getattr(example, level) for example in examples])
         counts = np.bincount(targets[targets != UNKNOWN], minlength=2)
-        if not self.settings.balance_classes or not counts.all():
+        if not self.settings.balance_classes or not counts.all() or level == EVENTS.head:
             return np.ones(2)
         return counts.sum() / (2 * counts)
 
@@ -109,14 +113,35 @@ class Labelling:
         for part in self.processes.gather(probabilities_of(self.model, self.dev, share)):
             found |= part
         probabilities = [found[index] for index in range(len(self.dev))]
-        return list(self._decode(self.dev, probabilities)), probabilities
+        if self.model.description.events and not self.settings.event_threshold:
+            self._choose_event_threshold(probabilities)
+        return list(Decoder([self.model.description])(self.dev, probabilities)), probabilities
+
+    def _choose_event_threshold(self, probabilities: list[Probabilities]) -> None:
+        pairs = [
+            (d, p) for d, p in zip(self.dev, probabilities, strict=True) if EVENTS.is_labelled(d)
+        ]
+        gold = [[sentence.event for sentence in document.sentences] for document, _ in pairs]
+
+        def f1(threshold: float) -> float:
+            given = [cluster(p.events, [True] * len(d.sentences), threshold) for d, p in pairs]
+            return count_clusters(gold, given).scores()["f1"]
+
+        if pairs:
+            best = max(_EVENT_THRESHOLDS, key=f1)
+            self.model.description = replace(self.model.description, event_threshold=best)
 
     def evaluate(self) -> dict[str, float]:
+        if not self.dev:
+            return {}
         predicted, probabilities = self.predict_dev()
         self.last_predictions = predicted
-        scores = scores_by_subtask(list(zip(self.dev, predicted, strict=True)))
+        scores = scores_by_subtask(pairs := list(zip(self.dev, predicted, strict=True)))
         main = next(iter(scores))
         others = {f"dev_{task.head}_f1": scores[task]["f1"] for task in scores if task is not main}
+        others |= {f"dev_f1_by_label/{k}": s["f1"] for k, s in scores[main]["labels"].items()}
+        by_language = scores_by_language(main, pairs)
+        others |= {f"dev_f1_by_language/{k}": s["f1"] for k, s in by_language.items() if k}
         return {
             "dev_f1": scores[main]["f1"],
             "dev_loss": self._dev_loss(main.head, probabilities),
@@ -134,8 +159,11 @@ class Labelling:
             return float(losses.mean())
         if level == "documents":
             labels, chances = [d.label for d, _ in pairs], [p.document for _, p in pairs]
+        elif level == EVENTS.head:
+            labels = [None if y == UNKNOWN else y for d, _ in pairs for y in pair_targets(d)]
+            chances = np.concatenate([p.events for _, p in pairs])
         else:
             labels = [sentence.label for d, _ in pairs for sentence in d.sentences]
             chances = np.concatenate([p.sentences for _, p in pairs])
         right = [c if y else 1 - c for y, c in zip(labels, chances, strict=True) if y is not None]
-        return float(-np.log(np.clip(right, 1e-7, None)).mean())
+        return float(-np.log(np.clip(right or [1], 1e-7, None)).mean())

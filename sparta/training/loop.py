@@ -48,7 +48,7 @@ class Task(Protocol):
         """A micro-batch's part of the step's loss."""
 
     def evaluate(self) -> dict[str, float]:
-        """`dev_loss`, and `dev_f1` if the task has one."""
+        """`dev_loss`, and `dev_f1` if the task has one. Empty if it has no dev set."""
 
 
 def rate_factor(settings: Settings, progress: float) -> float:
@@ -120,7 +120,12 @@ class Trainer:
         self.processes.on_first(run.save)
 
     def _is_done(self) -> bool:
-        return self.position.epoch >= self.settings.epochs or self._is_cut_short()
+        is_over = self.position.epoch >= self.settings.epochs
+        return is_over or self._is_cut_short() or self._has_lost_patience()
+
+    def _has_lost_patience(self) -> bool:
+        position, patience = self.position, self.settings.epochs_without_gain
+        return position.epoch - position.best.get("epoch", 0) >= patience
 
     def _is_cut_short(self) -> bool:
         return self._stops_early and self.position.step >= self._total
@@ -233,9 +238,9 @@ class Trainer:
         self.task.model.eval()
         with self.optimiser.averaged():
             scores = self.task.evaluate()
-            self._require_finite(scores["dev_loss"], position.step)
+            self._require_finite(scores.get("dev_loss", 0), position.step)
             row = {"step": position.step, "epoch": position.epoch} | scores
-            if not position.best or _merit(row) > _merit(position.best):
+            if not (position.best and scores) or _merit(row) > _merit(position.best):
                 position.best = row
                 if not save_epoch:
                     self.best_weights = self.optimiser.copy(self.best_weights)
@@ -245,7 +250,7 @@ class Trainer:
         if self._log:
             self._log.add(row)
         parts = [f"loss {np.mean(self._losses):.4f}"] if self._losses else []
-        parts.append(f"dev loss {scores['dev_loss']:.4f}")
+        parts += [f"dev loss {scores['dev_loss']:.4f}"] if scores else []
         parts += [f"dev F1 {scores['dev_f1']:.2f}"] if "dev_f1" in scores else []
         self._losses = []
         done = self._bar.n - self._bar.initial if self.processes.is_first else 0
@@ -253,6 +258,8 @@ class Trainer:
             left = self._bar.format_dict["elapsed"] / done * max(0, self._total - position.step)
             parts.append(f"{self._bar.format_interval(left)} left")
         say(f"Epoch {position.epoch}/{self.settings.epochs}: {', '.join(parts)}")
+        if self._has_lost_patience() and position.epoch < self.settings.epochs:
+            say(f"Stopping early: no epoch since epoch {position.best['epoch']} has been better.")
 
     def _save_if_due(self, at_epoch_end: bool) -> None:
         cost = 16 * self.optimiser.gradient.numel() / _DISK_BYTES_PER_SECOND

@@ -25,6 +25,7 @@ Between = Annotated[float, Meta(gt=0, lt=1, title="a number between 0 and 1")]
 Share = Annotated[float, Meta(gt=0, le=1, title="a number above 0, at most 1")]
 Length = Annotated[int, Meta(ge=8, title="a whole number, at least 8")]
 Several = Annotated[int, Meta(ge=2, title="a whole number, at least 2")]
+_FAST_HEADS = ("heads.words.", "heads.events.")
 
 
 def setting(default: Any, description: str) -> Any:
@@ -92,6 +93,11 @@ class Settings:
         rate = self.learning_rate * (1024 / max(width, 256)) ** 2
         return replace(self, learning_rate=rate, rate_by_width=False)
 
+    @property
+    def epochs_without_gain(self) -> int:
+        """After this many, training stops."""
+        return self.epochs + 1
+
     def head_rate(self, parameter: str) -> float | None:
         """The rate of a parameter outside the encoder, if it has one of its own."""
         return None
@@ -104,6 +110,10 @@ class PretrainSettings(Settings):
 
 @dataclass(frozen=True)
 class FinetuneSettings(Settings):
+    dev_share: BelowOne = setting(
+        0.1, "The share that is held out if no dev is given. With 0, the last epoch is kept."
+    )
+    patience: Count | None = setting(None, "Stop after this many epochs with no better dev score.")
     architecture: Literal["windows", "multitask"] = setting(
         "windows", "Linear heads on windows, or the GRU model of the negative-documents paper."
     )
@@ -119,20 +129,23 @@ class FinetuneSettings(Settings):
     gru_layers: Count = setting(2, "The layers of the multi-task model's GRUs.")
     keep_heads: bool = setting(True, "Keep the starting model's heads that have the same labels.")
     head_learning_rate: Positive | None = setting(
-        None, "The rate of the tagger's head, or of all the multi-task model above its encoder."
+        None, "The rate of the span and event heads, or of the multi-task model above its encoder."
     )
     loss: Literal["cross-entropy", "dice"] = setting("cross-entropy", "The loss on words.")
     dice_smooth: Positive = setting(0.5, "The smoothing term of the dice loss.")
     dice_alpha: NotNegative = setting(0.0, "How far the dice loss discounts easy words.")
     sentence_loss: bool | None = setting(None, "Train a sentence head. Default: given its files.")
     document_loss: bool | None = setting(None, "Train a document head. Default: given its files.")
-    coarse_weight: Positive = setting(1.0, "The weight of the sentence and document losses.")
+    coarse_weight: Positive = setting(1.0, "The weight of every loss but that on words.")
     prior_bias: bool = setting(False, "Start the tagger's bias at the tags' log frequencies.")
     balance_classes: bool = setting(
         True, "Weigh both classes alike. A classifier also repeats its rare class."
     )
     document_threshold: Between = setting(0.5, "The probability from which a document is positive.")
     sentence_threshold: Between = setting(0.5, "The probability from which a sentence is positive.")
+    event_threshold: Between | None = setting(
+        None, "The probability from which a sentence joins an event. Default: the best on dev."
+    )
     subtasks: tuple[int, ...] = setting((), "Whose official files to train on. Default: spans.")
     languages: tuple[str, ...] = setting((), "Which official files to train on. Default: all.")
     extra_train: tuple[str, ...] = setting((), "More training files, beside the official ones.")
@@ -141,6 +154,9 @@ class FinetuneSettings(Settings):
     reorder: Natural = setting(3, "Fixed copies of each document in new sentence orders.")
     fresh_order: bool = setting(False, "Put each document's sentences in a new order every epoch.")
     mask_words: BelowOne = setting(0.0, "The share of words that are hidden while their tags stay.")
+    recase: BelowOne = setting(
+        0.0, "The share of documents that are read each epoch as if they had come in one case."
+    )
     span_share: Share = setting(1.0, "The share of the documents that keep their span labels.")
     span_count: Count | None = setting(None, "The number of documents that keep their span labels.")
     rest: Literal["drop", "coarse"] = setting(
@@ -159,13 +175,19 @@ class FinetuneSettings(Settings):
         object.__setattr__(self, "languages", tuple(map(language_code, self.languages)))
         if self.fold is not None and self.fold > (self.folds or 0):
             raise InputError(f"fold is {self.fold}, but must be from 1 to folds ({self.folds}).")
+        if self.folds and not self.dev_share:
+            raise InputError("folds make dev sets, and dev_share = 0 (--no-dev) asks for none.")
         if self.span_count is not None and self.span_share != 1:
             raise InputError("Give span_share or span_count, not both.")
+
+    @property
+    def epochs_without_gain(self) -> int:
+        return self.patience or super().epochs_without_gain
 
     def head_rate(self, parameter: str) -> float | None:
         # A linear head on a mean of states sees mostly their common direction, and a high rate
         # only makes it swing.
-        is_fast = self.architecture == "multitask" or parameter.startswith("heads.words.")
+        is_fast = self.architecture == "multitask" or parameter.startswith(_FAST_HEADS)
         return self.head_learning_rate if is_fast else None
 
 

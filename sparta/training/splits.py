@@ -21,6 +21,8 @@ def dev_indices(documents: Sequence[Document], settings: FinetuneSettings) -> se
     marked = {i for i, document in enumerate(documents) if document.meta.get("split") == "test"}
     if marked and not settings.folds:
         return marked
+    if not settings.dev_share:
+        return set()
     candidates = list(range(len(documents)))
     # Translated labels are too noisy to judge a model by.
     candidates = [i for i in candidates if documents[i].origin is None] or candidates

@@ -11,7 +11,7 @@ from sparta.errors import InputError
 from sparta.formats.overlap import HeldOut
 from sparta.formats.reading import read
 from sparta.models.description import Description
-from sparta.subtasks import DOCUMENTS, SENTENCES, SPANS, SUBTASKS, Subtask, subtask_of
+from sparta.subtasks import DOCUMENTS, EVENTS, SENTENCES, SPANS, SUBTASKS, Subtask, subtask_of
 from sparta.training.files import RunFiles
 from sparta.training.settings import FinetuneSettings
 from sparta.training.splits import class_of, dev_indices
@@ -30,7 +30,10 @@ class NoDevSet(InputError):
     """Nothing is left to score the epochs on."""
 
 
-def gather_supervision(files: RunFiles, settings: FinetuneSettings) -> Supervision:
+def gather_supervision(
+    files: RunFiles, settings: FinetuneSettings, earlier: Description | None = None
+) -> Supervision:
+    """A few corrections may lack some of what the `earlier` model knows, and that is kept."""
     encoding = files.encoding
     train, dev = _read_by_subtask(files.train, encoding), _read_by_subtask(files.dev, encoding)
     # A row of spans may carry a class too, or a class alone.
@@ -41,6 +44,13 @@ def gather_supervision(files: RunFiles, settings: FinetuneSettings) -> Supervisi
     labels = sorted({span.label for document in train[SPANS] for span in document.spans})
     if main is SPANS and not labels:
         raise InputError("The training files have no spans: every tag is O.")
+    is_correction = any(document.label is not None for document in train[SPANS])
+    if not (earlier and is_correction and set(labels) <= set(earlier.labels)):
+        earlier = None
+    if earlier:
+        labels = earlier.labels
+        heads[EVENTS] |= earlier.events
+        heads[SENTENCES] |= earlier.sentences and settings.sentence_loss is None
     gated = main is SPANS and heads[DOCUMENTS] and settings.architecture == "windows"
     left_out: Counter[str] = Counter()
 
@@ -59,7 +69,7 @@ def gather_supervision(files: RunFiles, settings: FinetuneSettings) -> Supervisi
             held = dev_indices(train[subtask], settings)
             dev[subtask] = [d for i, d in enumerate(train[subtask]) if i in held]
             train[subtask] = [d for i, d in enumerate(train[subtask]) if i not in held]
-    if not any(document.sentences for document in dev[main]):
+    if settings.dev_share and not any(document.sentences for document in dev[main]):
         raise NoDevSet(
             f"There are no {main.unit} to score the epochs on. "
             f"Give a {main} file with --dev, or more training data to hold some out."
@@ -70,11 +80,13 @@ def gather_supervision(files: RunFiles, settings: FinetuneSettings) -> Supervisi
     auxiliary = [subtask for subtask in SUBTASKS if subtask is not main and train[subtask]]
     if auxiliary:
         tests = [document for path in files.test for document in read(path, encoding)]
-        held_out = HeldOut([*tests, *dev[SPANS], *dev[DOCUMENTS], *dev[SENTENCES]])
-        trained = HeldOut(train[main])
+        scored = [*tests, *dev[SPANS], *dev[DOCUMENTS], *dev[SENTENCES]]
+        held_out, trained = HeldOut(scored), HeldOut(train[main])
         for subtask in auxiliary:
             drop(subtask, "that share text with dev or test files", held_out.shares_text)
-            if not files.dev:
+            if subtask is EVENTS:  # No other label tells its answer, so text may be shared.
+                drop(subtask, "that repeat dev text", HeldOut(dev[subtask]).holds)
+            elif not files.dev:
                 unseen = [d for d in dev[subtask] if not trained.shares_text(d)]
                 left_out[f"dev {subtask.unit} seen in training"] += len(dev[subtask]) - len(unseen)
                 dev[subtask] = unseen
@@ -126,6 +138,7 @@ def gather_supervision(files: RunFiles, settings: FinetuneSettings) -> Supervisi
         "coarse-only documents": len(coarse) + sum(d.label == 1 for d in train[DOCUMENTS]),
         "negative documents": sum(d.label == 0 for d in train[DOCUMENTS]),
         "labelled sentences": len(train[SENTENCES]),
+        EVENTS.unit: len(train[EVENTS]),
     }
     description = Description(
         tags=("O", *(f"{edge}-{label}" for label in labels for edge in "BI")) if labels else (),
@@ -139,15 +152,20 @@ def gather_supervision(files: RunFiles, settings: FinetuneSettings) -> Supervisi
         document_threshold=settings.document_threshold,
         sentence_threshold=settings.sentence_threshold,
         split_odds=_split_odds(spans, labels) if labels and settings.decoding == "spans" else None,
+        events=heads[EVENTS],
+        event_threshold=settings.event_threshold or 0.5,
         restores_case=settings.restore_case,
         trained_on_sample=files.is_sample,
     )
+    if earlier:
+        odds = description.split_odds and (earlier.split_odds or description.split_odds)
+        threshold = settings.event_threshold or earlier.event_threshold
+        description = replace(description, split_odds=odds, event_threshold=threshold)
     return Supervision(
         own
-        + [
-            _extend_negative(document, settings) for document in train[DOCUMENTS] + train[SENTENCES]
-        ],
-        [*map(with_coarse_labels, dev[SPANS]), *dev[DOCUMENTS], *dev[SENTENCES]],
+        + [_extend_negative(document, settings) for document in train[DOCUMENTS] + train[SENTENCES]]
+        + train[EVENTS],
+        [*map(with_coarse_labels, dev[SPANS]), *dev[DOCUMENTS], *dev[SENTENCES], *dev[EVENTS]],
         description,
         dict(+Counter(used)),
         dict(+left_out),
@@ -171,7 +189,7 @@ def _read_by_subtask(paths: list[Path], encoding: str) -> dict[Subtask, list[Doc
     for path in paths:
         subtask, found = subtask_of(path, encoding), read(path, encoding)
         for document in found:
-            if document.sentences and not document.is_tagged and class_of(document) is None:
+            if document.sentences and not any(task.is_labelled(document) for task in SUBTASKS):
                 which = "" if document.id is None else f" for {document.id!r}"
                 raise InputError(f"{path} has no labels{which}. Training needs a labelled file.")
         documents[subtask] += found

@@ -6,7 +6,7 @@ from typing import Any
 
 from sparta.errors import InputError
 from sparta.languages import language_of
-from sparta.subtasks import DOCUMENTS, SENTENCES, SPANS, numbered, subtask_of
+from sparta.subtasks import DOCUMENTS, EVENTS, SENTENCES, SPANS, numbered, subtask_of
 from sparta.training.files import RunFiles
 from sparta.training.settings import FinetuneSettings
 from sparta.training.supervision import Supervision, heads_for
@@ -20,7 +20,7 @@ def unused_settings(settings: FinetuneSettings, files: RunFiles) -> dict[str, st
     subtasks = {path: subtask_of(path, files.encoding) for path in files.train + files.dev}
     present = {subtasks[path] for path in files.train}
     main, heads = heads_for(settings, present)
-    rows = {subtask for subtask in present - {SPANS} if heads[subtask]}
+    rows = {subtask for subtask in present - {SPANS, EVENTS} if heads[subtask]}
     tags, classifies = heads[SPANS], heads[DOCUMENTS] or heads[SENTENCES]
     is_multitask = settings.architecture == "multitask"
     is_thinned = settings.span_count or settings.span_share < 1
@@ -28,14 +28,18 @@ def unused_settings(settings: FinetuneSettings, files: RunFiles) -> dict[str, st
     extends = {"words": tags and rows, "sentences": heads[SENTENCES] and DOCUMENTS in rows}
     rules: list[tuple[str, Any, str]] = [
         ("loss decoding prior_bias reorder span_share span_count", not tags, _NO_TAGGER),
-        ("head_learning_rate", not (tags or is_multitask), _NO_TAGGER),
+        ("head_learning_rate", not (tags or is_multitask or heads[EVENTS]), _NO_TAGGER),
         ("dice_smooth dice_alpha", settings.loss != "dice" or not tags, "the loss is not dice"),
         ("prior_bias", is_multitask, "the multi-task model's tagger has no single layer"),
         ("gru_size gru_layers", not is_multitask, "only architecture=multitask has GRUs"),
         ("native_length", settings.max_length, "max_length is given"),
         ("reorder fresh_order", is_by_sentence, "each sentence is read alone"),
         ("fresh_order", present == {SENTENCES}, "each row is one sentence"),
-        ("coarse_weight balance_classes", not classifies, "there is only a tagger"),
+        ("coarse_weight", not (classifies or heads[EVENTS]), "there is only a tagger"),
+        ("balance_classes", not classifies, "no head tells classes apart"),
+        ("event_threshold", not heads[EVENTS], "there is no event head"),
+        ("patience", (settings.patience or 0) >= settings.epochs - 1, "there are too few epochs"),
+        ("patience split_seed", not (settings.dev_share or files.dev), "there is no dev set"),
         ("document_threshold", not heads[DOCUMENTS], "there is no document head"),
         ("sentence_threshold", not heads[SENTENCES], "there is no sentence head"),
         ("rest", not is_thinned, "span_share or span_count must set some documents aside"),
