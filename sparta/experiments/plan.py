@@ -17,6 +17,7 @@ from typing import Any
 
 from sparta import __version__
 from sparta.errors import InputError
+from sparta.experiments.differences import shown
 from sparta.experiments.orders import Finetuning, Holdout, PlannedRun, Pretraining, Projecting
 from sparta.experiments.stages import SETTINGS, Experiment, Stage
 from sparta.formats.origins import origins_path
@@ -35,12 +36,6 @@ from sparta.training.unused import refuse_unused, unused_settings
 
 MOST_RUNS = 10_000
 Values = Mapping[str, Any]
-
-
-def shown(value: Any) -> str:
-    if isinstance(value, list):
-        return "+".join(map(shown, value))
-    return value if isinstance(value, str) else json.dumps(value)
 
 
 def data_stamp(path: Path) -> str:

@@ -5,7 +5,7 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
-from sparta.experiments.plan import shown
+from sparta.experiments.differences import shown
 from sparta.experiments.tables import Row, columns_of
 from sparta.languages import NAMES
 from sparta.runtime.storage import atomic_path

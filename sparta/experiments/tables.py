@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from statistics import fmean, stdev
 from typing import Any
 
+from sparta.experiments.differences import shown
 from sparta.experiments.orders import PlannedRun
-from sparta.experiments.plan import shown
 from sparta.experiments.stages import Experiment
 from sparta.formats.table_writers import csv_cell
 from sparta.languages import NAMES
