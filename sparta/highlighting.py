@@ -3,17 +3,25 @@
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
-from typing import Any
+from typing import Any, TypedDict
+
+
+class Legend(TypedDict):
+    name: str
+    """The label in plain words."""
+    heading: str
+    colour: str
+
 
 # In reading order: what happened, who did it, against whom, where and when.
 _LABELS = {
-    "trigger": ("Triggers", "#e5484d"),
-    "participant": ("Participants", "#3b82f6"),
-    "organizer": ("Organisers", "#9b5de5"),
-    "target": ("Targets", "#f08c00"),
-    "place": ("Places", "#2fa360"),
-    "fname": ("Facilities", "#12a5b8"),
-    "etime": ("Times", "#a39316"),
+    "trigger": Legend(name="trigger", heading="Triggers", colour="#e5484d"),
+    "participant": Legend(name="participant", heading="Participants", colour="#3b82f6"),
+    "organizer": Legend(name="organiser", heading="Organisers", colour="#9b5de5"),
+    "target": Legend(name="target", heading="Targets", colour="#f08c00"),
+    "place": Legend(name="place", heading="Places", colour="#2fa360"),
+    "fname": Legend(name="facility", heading="Facilities", colour="#12a5b8"),
+    "etime": Legend(name="time", heading="Times", colour="#a39316"),
 }
 
 
@@ -22,14 +30,13 @@ def in_reading_order(labels: Iterable[str]) -> list[str]:
     return [label for label in _LABELS if label in present] + sorted(present - _LABELS.keys())
 
 
-def colour_of(label: str) -> str:
-    if label in _LABELS:
-        return _LABELS[label][1]
-    return f"hsl({zlib.crc32(label.encode()) % 360} 60% 48%)"
+def legend(labels: Iterable[str]) -> dict[str, Legend]:
+    return {label: legend_of(label) for label in in_reading_order(labels)}
 
 
-def heading_of(label: str) -> str:
-    return _LABELS[label][0] if label in _LABELS else label
+def legend_of(label: str) -> Legend:
+    colour = f"hsl({zlib.crc32(label.encode()) % 360} 60% 48%)"
+    return _LABELS.get(label) or Legend(name=label, heading=label, colour=colour)
 
 
 def segments(text: str, spans: Sequence[Any]) -> Iterator[Any]:
@@ -58,12 +65,13 @@ def notebook_html(text: str, spans: Sequence[Any], note: str | None = None) -> s
 
 
 def _mark(span: Any) -> str:
-    colour = colour_of(span.label)
+    shown = legend_of(span.label)
+    colour = shown["colour"]
     tint = f"{colour}30" if colour.startswith("#") else colour.replace(")", " / 19%)")
     title = "" if span.confidence is None else f' title="confidence {span.confidence:.2f}"'
     return (
         f'<mark{title} style="background:{tint};color:inherit;padding:.15em .3em;'
         f'border-radius:.3em;border-bottom:2px solid {colour}">{escape(span.text)}'
         '<small style="font-size:.65em;font-weight:bold;margin-left:.5em;opacity:.7">'
-        f"{escape(span.label)}</small></mark>"
+        f"{escape(shown['name'])}</small></mark>"
     )

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from sparta.document import Document
+from sparta.events.event import Event
 from sparta.formats.table_writers import as_text
-from sparta.highlighting import colour_of, heading_of, segments
+from sparta.highlighting import legend_of, segments
 from sparta.pages.rendering import render
 
 MAX_ARTICLES = 2_000
@@ -35,7 +36,7 @@ class ExtractionPage:
         )
 
     def add(self, article: Document) -> None:
-        if not (spans := article.spans):
+        if article.problem or article.is_protest is False or not (spans := article.spans):
             return
         self.with_spans += 1
         for span in spans:
@@ -52,15 +53,14 @@ class ExtractionPage:
             self.characters += len(article.text or "")
             self.articles.append(_shown(article))
 
-    def render(self, summary: Mapping[str, Any]) -> bytes:
+    def render(self, summary: Mapping[str, Any], events: Sequence[Event] = ()) -> bytes:
         data = {
             "steps": _STEPS,
             "labels": {
-                label: {"colour": colour_of(label), "totals": self.totals[label]}
-                for label in self.labels
+                label: {**legend_of(label), "totals": self.totals[label]} for label in self.labels
             },
             "top": [
-                {"label": label, "heading": heading_of(label), "byStep": self._top(label)}
+                {"label": label, "heading": legend_of(label)["heading"], "byStep": self._top(label)}
                 for label in self.ranked
             ],
             "articles": self.articles,

@@ -20,12 +20,14 @@ def visit(browser):
     context = browser.new_context(offline=True)
     faults = []
 
-    def open_page(path):
+    def open_page(path, width=1280):
         page = context.new_page()
+        page.set_viewport_size({"width": width, "height": 800})
+        page.set_default_timeout(10_000)
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("request", lambda r: r.url != path.as_uri() and faults.append(r.url))
+        page.on("request", lambda r: r.url.split("#")[0] != path.as_uri() and faults.append(r.url))
         page.goto(path.as_uri())
         return page
 

@@ -57,7 +57,7 @@ def test_filters_change_the_spans_and_the_counts(page_of):
     assert marks.all_text_contents() == ["Lima", "Lima"]
     assert page.locator("article .text").all_text_contents() == texts[:2]
     page.get_by_role("button", name="place").click()
-    assert page.locator(".pager span").inner_text() == "No articles with spans to show."
+    assert page.locator(".pager span").inner_text() == "No articles to show."
 
 
 def test_markup_stays_text(page_of):
@@ -77,7 +77,7 @@ def test_a_large_job_is_paged_and_counted_whole(page_of, monkeypatch):
     assert "lists 30 of the 1,200" in page.locator(".note").inner_text()
     assert bars(page, "place") == ["Lima", "1,200"]
     assert page.locator("article").count() == 20
-    page.get_by_role("button", name="Next").click()
+    page.get_by_role("button", name="Next").first.click()
     assert page.locator("article h3").all_text_contents() == [str(n) for n in range(20, 30)]
 
 

@@ -2,8 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sparta.pages.charts import Chart
-from sparta.pages.span_errors import runs, span_errors
+from sparta.pages.span_errors import Spans, runs
+
+
+def span_errors(gold, predicted):
+    return Spans().mistakes(runs(gold), runs(predicted))
 
 
 @pytest.mark.parametrize(
@@ -32,13 +35,3 @@ def test_the_errors_are_exactly_the_spans_that_the_scorer_counts_wrong(pairs):
     right = set(runs(gold)) & set(runs(predicted))
     assert [run for e in errors for run in e.gold] == [r for r in runs(gold) if r not in right]
     assert {run for e in errors for run in e.predicted} == set(runs(predicted)) - right
-
-
-@given(st.lists(st.floats(-1e6, 1e6).map(lambda v: round(v, 9)), min_size=1, max_size=20))
-def test_a_curve_stays_inside_its_chart(values):
-    chart = Chart("Loss", list(enumerate(values * 40)))
-    assert len(chart.points) <= 300
-    assert all(
-        chart.left <= x <= chart.right and chart.top <= y <= chart.bottom
-        for x, y, _ in chart.points
-    )

@@ -30,7 +30,7 @@ function articleCard(article, _index, _all, limit = PREVIEW_CHARACTERS) {
   for (const part of article.parts) {
     const text = textOf(part);
     if (passes(part)) {
-      card.lastChild.append(mark(text, part[1], { title: `${part[1]}, confidence ${part[3].toFixed(2)}` }));
+      card.lastChild.append(mark([text], part[1], { title: `${part[1]}, confidence ${part[3].toFixed(2)}` }));
     } else {
       text.slice(0, limit - length).split(/\r?\n\s*\n/).forEach((piece, index) => {
         if (index) card.append(paragraph());
@@ -87,9 +87,9 @@ function update() {
   if (!data.top.some(listed)) filter.chosen = null;
   byId("top").replaceChildren(...data.top.map(topCard));
   const query = plain(byId("search").value);
-  showList(data.articles.filter((article) => matches(article, query)), articleCard, "articles with spans");
+  paged(data.articles.filter((article) => matches(article, query)), "article", (shown) => shown.map(articleCard));
 }
 
 byId("labels").append(...labels.map(labelChip));
 byId("confidence").oninput = byId("search").oninput = update;
-update();
+start(update);
