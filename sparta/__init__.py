@@ -32,6 +32,7 @@ _EXPORTS = {
     "resolve_places": "sparta.events.places",
     "review": "sparta.coding.reviewing",
     "validate": "sparta.coding.validating",
+    "evaluate": "sparta.experiments.evaluating",
     "runs": "sparta.experiments.listing",
     "report": "sparta.pages.run_page",
     "project": "sparta.translation.projection",

@@ -6,6 +6,8 @@ from pathlib import Path
 from sparta.errors import InputError
 
 NAMES = {"en": "english", "es": "spanish", "pr": "portuguese", "hi": "hindi"}
+TEST_ONLY = {"turkish": "tr", "urdu": "ur", "mandarin": "zh", "chinese": "zh"}
+"""The task has no training files in these."""
 _OWN_NAMES = {
     "en": "eng inglés inglês",
     "es": "spa español espanhol",
@@ -25,6 +27,11 @@ def language_code(typed: str) -> str:
     if not (code := known_code(typed)):
         raise InputError(f"Unknown language {typed!r}. Use en, es, pr (or pt) or hi.")
     return code
+
+
+def any_code(name: str) -> str:
+    """A test file may be in any language, and one that has no code here keeps its name."""
+    return known_code(name) or TEST_ONLY.get(name.strip().lower(), name.strip().lower())
 
 
 def iso_code(code: str) -> str:

@@ -2,6 +2,7 @@
 
 import sys
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
@@ -38,6 +39,7 @@ for command in (
     predict.predict,
     data.score,
     data.compare,
+    evaluate.evaluate,
     runs.runs,
     experiment.experiment,
     experiment.average,
@@ -50,6 +52,24 @@ for command in (
 ):
     app.command(cls=Command)(command)
 app.add_typer(corpus.app, name="corpus")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"sparta {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sparta.runtime.text_tables import text_table
-from sparta.subtasks import BY_NUMBER, SPANS
+from sparta.subtasks import BY_NUMBER, EVENTS, SPANS
 
 
 def describe(result: Mapping[str, Any]) -> str:
@@ -19,6 +19,7 @@ def describe(result: Mapping[str, Any]) -> str:
         counts = ", ".join(f"{label}: {n:,}" for label, n in found["labels"].items())
         parts.append(
             f"{found['path']}: {found['documents']:,} predictions ({counts or 'no spans'})"
+            + f", held to {found['test']}" * bool(found["test"] and not result["against"])
         )
     notes = [f"Warning: {warning}" for warning in result["warnings"]]
     notes += [f"Fault: {fault}" for fault in result["faults"]]
@@ -45,7 +46,8 @@ def _files(files: list[dict[str, Any]]) -> str:
 
 
 def _labels(subtask: int, split: str, groups: list[dict[str, Any]]) -> str:
-    rows = [[f"subtask {subtask} {split} {'spans' if BY_NUMBER[subtask] is SPANS else 'classes'}"]]
+    counted = {SPANS: "spans", EVENTS: "events"}.get(BY_NUMBER[subtask], "classes")
+    rows = [[f"subtask {subtask} {split} {counted}"]]
     rows[0] += [group["lang"] for group in groups]
     for label in sorted({label for group in groups for label in group["labels"]}):
         rows.append([label, *(f"{group['labels'].get(label, 0):,}" for group in groups)])
@@ -57,9 +59,8 @@ def next_command(result: Mapping[str, Any], encoding: str = "utf-8") -> str | No
         return None
     labelled = [file for file in result["files"] if file["labelled"]]
     if result["submissions"]:
-        path = result["submissions"][0]["path"]
-        arguments = ["score", "GOLD", path] if result["against"] else ["check", path]
-        arguments += [] if result["against"] else ["--against", "TEST"]
+        path, test = (result["submissions"][0][name] for name in ("path", "test"))
+        arguments = ["score", "GOLD", path] if test else ["check", path, "--against", "TEST"]
     elif labelled:
         subtask = min((file["subtask"] for file in labelled), key=list(BY_NUMBER).index)
         paths = [file["path"] for file in labelled if file["subtask"] == subtask]

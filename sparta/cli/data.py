@@ -6,8 +6,9 @@ from typing import Annotated
 
 import typer
 
-from sparta.cli.options import Encoding
-from sparta.cli.output import JsonOption, show
+from sparta.cli.options import Data, Encoding, OverwritePage
+from sparta.cli.output import JsonOption, open_command, show
+from sparta.errors import InputError
 
 Gold = Annotated[Path, typer.Argument(metavar="GOLD", help="The labelled file.")]
 Resamples = Annotated[int, typer.Option(help="How many bootstrap samples to draw.")]
@@ -25,6 +26,7 @@ def check(
         Path | None,
         typer.Option(metavar="TEST", help="Check the paths as submissions for this test file."),
     ] = None,
+    data: Data = None,
     encoding: Encoding = "utf-8",
     as_json: JsonOption = False,
 ) -> None:
@@ -33,12 +35,13 @@ def check(
     \b
     Examples:
       sparta check en-train.txt en-dev.txt
+      sparta check submissions/demo
       sparta check subtask4-es.zip --against es-test.txt
     """
     from sparta.cli import check_report
     from sparta.shared_task import checking
 
-    result = checking.check(paths or (), against, encoding)
+    result = checking.check(paths or (), against, encoding, data)
     then = check_report.next_command(result, encoding)
     show(
         result,
@@ -85,6 +88,10 @@ def score(
     prediction: Annotated[
         Path, typer.Argument(metavar="PREDICTION", help="A submission, as a file or a zip.")
     ],
+    page: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a page of the errors.")
+    ] = None,
+    overwrite: OverwritePage = False,
     resamples: Resamples = 1000,
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
@@ -97,7 +104,15 @@ def score(
     from sparta.cli import score_report
     from sparta.shared_task import scoring
 
+    if overwrite and not page:
+        raise InputError("--overwrite would have no effect: it is for the file of --page.")
     result = scoring.score(gold, prediction, encoding=encoding, resamples=resamples, seed=seed)
+    if page:
+        from sparta.experiments.evaluating import write_score_page
+
+        write_score_page(gold, prediction, page, overwrite, encoding)
+        text = f"{score_report.describe_score(result)}\nWrote {page}"
+        return show({**result, "page": str(page)}, text, as_json, open_command(page))
     then = shlex.join(["sparta", "compare", str(gold), str(prediction), "OTHER_PREDICTION"])
     show(result, score_report.describe_score(result), as_json, then)
 

@@ -2,7 +2,9 @@
 
 import json
 import shlex
+import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -21,10 +23,12 @@ def show(result: Mapping[str, Any], text: str, as_json: bool, then: str | None =
         say(f"Next: {then}")
 
 
+def open_command(page: Path) -> str:
+    opener = {"darwin": "open", "win32": "start"}.get(sys.platform, "xdg-open")
+    return f"{opener} {shlex.quote(str(page))}"
+
+
 def predict_command(result: Mapping[str, Any], *more: str) -> str:
     """The command that predicts with the run, or the folds, that a result is of."""
-    from sparta.subtasks import SPANS
-
     models = [word for run in result.get("runs", [result["run"]]) for word in ("--model", run)]
-    subtask = ["--subtask", str(result["subtasks"][0])] * (SPANS.number not in result["subtasks"])
-    return shlex.join(["sparta", "predict", *models, *subtask, *more])
+    return shlex.join(["sparta", "predict", *models, *more])

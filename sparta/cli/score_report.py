@@ -4,11 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from sparta.runtime.text_tables import text_table
-from sparta.subtasks import BY_NUMBER
+from sparta.subtasks import BY_NUMBER, EVENTS
 
 
 def _cells(scores: Mapping[str, Any]) -> list[str]:
     return [f"{scores[measure]:.2f}" for measure in ("precision", "recall", "f1")]
+
+
+def scores_table(heading: str, scores: Mapping[str, Mapping[str, Any]]) -> str:
+    rows = [[name, *_cells(one)] for name, one in scores.items()]
+    return text_table([[heading, "precision", "recall", "F1"], *rows])
 
 
 def describe_score(result: Mapping[str, Any]) -> str:
@@ -16,10 +21,14 @@ def describe_score(result: Mapping[str, Any]) -> str:
     rows = [["label", "precision", "recall", "F1", "support"]]
     rows += [[label, *_cells(scores), f"{scores['support']:,}"] for label, scores in labels.items()]
     rows.append(["all", *_cells(result), f"{sum(one['support'] for one in labels.values()):,}"])
+    is_of_clusters = BY_NUMBER[result["subtask"]] is EVENTS
+    table = (
+        scores_table("measure", {**labels, "mean": result}) if is_of_clusters else text_table(rows)
+    )
     low, high = result["interval"]
     unit = BY_NUMBER[result["subtask"]].unit.split()[-1]
     return (
-        f"{text_table(rows)}\n\n"
+        f"{table}\n\n"
         f"Subtask {result['subtask']}, {result['metric']}: {result['f1']:.2f} "
         f"(95% interval {low:.2f} to {high:.2f}, over {result['documents']:,} {unit})"
     )

@@ -1,5 +1,6 @@
 """`finetune`, `prefinetune` and `pretrain`."""
 
+import json
 import shlex
 from pathlib import Path
 from typing import Annotated, Any
@@ -24,7 +25,8 @@ _SHARED = "model epochs batch_size learning_rate max_length max_steps seed track
 
 
 @options.with_settings(
-    FinetuneSettings, f"{_SHARED} loss reorder context negatives span_share span_count rest folds"
+    FinetuneSettings,
+    f"{_SHARED} loss reorder context negatives span_share span_count rest folds patience",
 )
 def finetune(
     data: options.Data = None,
@@ -37,6 +39,12 @@ def finetune(
     subtask: Annotated[
         list[int] | None, Option(metavar="N", help="Whose official files to train on.")
     ] = None,
+    no_dev: Annotated[
+        bool, Option("--no-dev", help="Train on all the data, and keep the last epoch.")
+    ] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show the settings, the data and the memory, and stop.")
+    ] = False,
     lang: Annotated[
         list[str] | None, Option(metavar="en|es|pr", help="Which official files to train on.")
     ] = None,
@@ -48,14 +56,19 @@ def finetune(
     as_json: JsonOption = False,
     **settings: Any,
 ) -> None:
-    """Train on whatever labels the files carry: spans, sentences, documents.
+    """Train on whatever labels the files carry: spans, classes and events.
 
     Example: sparta finetune --loss dice
     """
     settings |= {"subtasks": subtask or None, "languages": lang or None}
+    settings["dev_share"] = 0.0 if no_dev else None
     settings = options.settings_of(FinetuneSettings, assignments, **settings)
     settings |= {"recipe": recipe, "out": out, "resume": resume, "encoding": encoding}
-    result = sparta.finetune(data=data, train=train, dev=dev, test=test, **settings)
+    result = sparta.finetune(
+        data=data, train=train, dev=dev, test=test, dry_run=dry_run, **settings
+    )
+    if dry_run:
+        return show(result, _preview(result), as_json, "the same command without --dry-run")
     where = ["--data", str(data)] if data else ["--test", "FILE"] * bool(train)
     show(result, _summary(result), as_json, predict_command(result, *where))
 
@@ -119,13 +132,33 @@ def pretrain(
     show(result, text, as_json, f"sparta finetune --model {shlex.quote(result['run'])}")
 
 
+def _preview(result: dict[str, Any]) -> str:
+    from sparta.runtime.text_tables import text_table
+
+    settings = [[name, json.dumps(value)] for name, value in result["settings"].items()]
+    counts = [[unit, f"{count:,}"] for unit, count in result["trained_on"].items()]
+    counts.append(["held out as dev", f"{result['dev_documents']:,}"])
+    counts += [[f"left out: {cause}", f"{n:,}"] for cause, n in result["left_out"].items()]
+    files = [[role, path] for role, paths in result["files"].items() for path in paths]
+    tables = [
+        text_table([["setting", "value"], *settings], 2),
+        text_table([["role", "file"], *files], 2),
+    ]
+    work = (
+        f"It would take {result['steps']:,} steps, with {result['pieces_in_an_epoch']:,} pieces in "
+        f"an epoch, and about {result['memory_gb']} GB ({result['device']}, {result['precision']})."
+    )
+    return "\n\n".join([*tables, text_table([["data", "count"], *counts]), work])
+
+
 def _summary(result: dict[str, Any]) -> str:
     when = f"after epoch {result['best_epoch']}" if "best_epoch" in result else "over all folds"
-    lines = [f"{result['run']}: dev F1 {result['dev_f1']:.2f} {when}"]
+    score = "no dev score," if result["dev_f1"] is None else f"dev F1 {result['dev_f1']:.2f}"
+    lines = [f"{result['run']}: {score} {when}"]
     if len(by_language := result["dev_f1_by_language"]) > 1:
         lines += [f"  {lang}: {f1:.2f}" for lang, f1 in by_language.items()]
     for level, scores in list(result["dev_scores"].items())[1:]:
-        lines.append(f"  {level}: macro F1 {scores['f1']:.2f}")
+        lines.append(f"  {level}: F1 {scores['f1']:.2f}")
     if result["predicts_only_o"]:
         lines.append("The model predicts only O.")
     if result["sample"]:

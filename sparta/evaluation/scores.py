@@ -1,9 +1,11 @@
 """Precision, recall and F1 from 0 to 100, over all labels and for each."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from dataclasses import replace
+from itertools import accumulate, islice
 
-from sparta.document import Document, runs_of
+from sparta.document import Document, runs_of, tags_of
 from sparta.errors import InputError
 from sparta.evaluation.counts import Counts, Item, Scores, count
 
@@ -26,6 +28,20 @@ def count_spans(gold: Sequence[Document], predicted: Sequence[Document]) -> Coun
                 "Give both in the same order."
             )
     return count(_spans(gold), _spans(predicted), len(gold))
+
+
+def on_words_of(gold: Document, predicted: Document) -> Document:
+    """The prediction on the gold's words, for showing them side by side."""
+    if [s.words for s in gold.sentences] == [s.words for s in predicted.sentences]:
+        return predicted
+    starts = list(accumulate(map(len, _plain(gold.words)), initial=0))
+    runs = [
+        (label, range(bisect_right(starts, start) - 1, bisect_left(starts, end)))
+        for _, label, (start, end) in sorted(_spans([predicted]))
+    ]
+    tags = iter(tags_of(runs, len(gold.words)))
+    sentences = (replace(s, tags=tuple(islice(tags, len(s.words)))) for s in gold.sentences)
+    return replace(gold, sentences=tuple(sentences))
 
 
 def _plain(words: Iterable[str]) -> list[str]:

@@ -1,37 +1,65 @@
 """Picking a run when the user names none. A run on the sample is never picked for real data."""
 
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
+from safetensors import SafetensorError, safe_open
+
 from sparta.errors import InputError
-from sparta.models.description import read_description
+from sparta.models.description import Description, read_description
 from sparta.models.runs import RUNS, Run, all_runs, run_of
 from sparta.runtime.progress import say
-from sparta.subtasks import Subtask
+from sparta.subtasks import SPANS, Subtask
 
 _LATEST = {"latest": ("pretrain", "prefinetune"), "latest-pretrain": ("pretrain",)}
 
 
-def newest_run(subtask: Subtask, for_sample: bool, labels: Sequence[str] = ()) -> Path:
-    """The newest finished run with a head for this subtask, and with these labels."""
-    passed_over = []
-    for run in all_runs("finetune", "average"):
-        description = run.is_finished and read_description(run.folder / "model")
-        if run.is_finished and not description:
-            say(f"Passing over {run.folder}, which holds no single model.")
-        if not description or subtask not in description.subtasks:
+def newest_run(
+    subtasks: Subtask | Sequence[Subtask],
+    for_sample: bool,
+    labels: Sequence[str] = (),
+    force: bool = False,
+) -> Path:
+    """The newest usable run for the first of these subtasks that has any, with these labels."""
+    wanted, passed_over = [subtasks] if isinstance(subtasks, Subtask) else subtasks, []
+    runs = [run for run in all_runs("finetune", "average") if run.is_finished]
+    for subtask, run in product(wanted, runs):
+        try:
+            description = _usable(run, force or subtask is not SPANS)
+        except InputError as problem:
+            passed_over.append(str(problem).rstrip("."))
+            say(f"Passing over {run.folder}: {problem}")
+            continue
+        if subtask not in description.subtasks:
             continue
         if description.trained_on_sample and not for_sample:
             passed_over.append(f"{run.folder} was trained on the fictional sample")
-        elif not set(labels) <= set(description.labels):
+        elif subtask is SPANS and not set(labels) <= set(description.labels):
             passed_over.append(f"{run.folder} has the labels {', '.join(description.labels)}")
         else:
             return run.folder
     why = f" ({passed_over[0]})" if passed_over else ""
     raise InputError(
-        f"No finished run under {RUNS}/ fits {subtask}{why}. "
+        f"No finished run under {RUNS}/ fits {wanted[0]}{why}. "
         "Train one with `sparta finetune`, or name one with --model."
     )
+
+
+def _usable(run: Run, may_find_nothing: bool) -> Description:
+    folder = run.folder / "model"
+    if not (description := read_description(folder)):
+        raise InputError(f"{run.folder} holds no single model.")
+    if description.predicts_only_o and not may_find_nothing:
+        raise InputError(f"{run.folder} predicted only O on its dev set, and needs --force.")
+    names = ["config.json", "tokenizer.json", "model.safetensors"]
+    names += ["heads.safetensors"] * (description.subtasks != {SPANS})
+    for path in (folder / name for name in names):
+        try:
+            safe_open(path, "np") if path.suffix == ".safetensors" else path.stat()
+        except (OSError, SafetensorError):
+            raise InputError(f"{path} is missing or damaged.") from None
+    return description
 
 
 def starting_model(name: str, for_sample: bool, or_pretrained: bool = False) -> str:

@@ -3,20 +3,29 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from sparta.errors import InputError
 from sparta.formats.census import CONFLICTS, DUPLICATES, NO_ID, REPEATED_ID, Census
-from sparta.formats.kinds import TOOL_KINDS, FileKind, kind_of
+from sparta.formats.kinds import ANSWER_KINDS, TOOL_KINDS, kind_of
 from sparta.formats.lines import is_zip
 from sparta.formats.word_lists import NAME_FILES
 from sparta.languages import language_of
 from sparta.runtime.paths import Paths, existing, files_by_folder
 from sparta.shared_task.labels import foreign_labels
-from sparta.shared_task.layout import find_data, number_in_path, split_of
-from sparta.shared_task.zips import check_submission
-from sparta.subtasks import BY_NUMBER, SPANS, Subtask, subtask_of
+from sparta.shared_task.layout import (
+    find_data,
+    is_sample_file,
+    language_in_layout,
+    number_in_path,
+    sample_dir,
+    split_of,
+)
+from sparta.shared_task.zips import check_submission, zip_name
+from sparta.subtasks import BY_NUMBER, EVENTS, SPANS, SUBTASKS, Subtask, subtask_of
 
 FAULTS_LISTED = 20
 """For each file. The rest are only counted."""
@@ -26,6 +35,18 @@ _MOST_HOLDERS, _MOST_OVERLAPS = 10, 100
 _SUFFIXES = {".txt", ".json", ".jsonl", ".zip", ".parquet", ".tsv", ".train", ".testa", ".testb"}
 _SUFFIXES |= {".conll", ".conllu", ".iob", ".iob2", ".bio"}
 _NOT_DATA = ("readme", "licen", *NAME_FILES)
+
+
+class Checked(TypedDict):
+    ok: bool
+    faults: list[str]
+    fault_count: int
+    warnings: list[str]
+    files: list[dict[str, Any]]
+    languages: list[dict[str, Any]]
+    overlaps: list[dict[str, Any]]
+    submissions: list[dict[str, Any]]
+    against: str | None
 
 
 class _Findings:
@@ -43,12 +64,19 @@ class _Findings:
 
 
 def check(
-    paths: Paths = (), against: str | Path | None = None, encoding: str = "utf-8"
-) -> dict[str, Any]:
+    paths: Paths = (),
+    against: str | Path | None = None,
+    encoding: str = "utf-8",
+    data: str | Path | None = None,
+) -> Checked:
     """Check files and folders; with `against`, as submissions for that test file.
 
+    Without it, a zip that `predict` named is held to its test file under `data`.
     Faults are returned, not raised: `ok` is false if there is any.
     """
+    if against is not None and data is not None:
+        raise InputError("--data would have no effect beside --against. Give one of them.")
+    tests = cache(lambda: _tests_by_zip_name(data))
     named = existing(paths)
     test = None if against is None else Path(against)
     findings = _Findings()
@@ -57,16 +85,18 @@ def check(
             raise InputError("Name the submission too: sparta check SUBMISSION --against TEST")
         subtask_of(test, encoding).count_test(test, encoding)
     if not named:
-        layout = find_data(None)
+        layout = find_data(data)
         named = [file.path for file in layout.files]
-        if layout.is_sample:
+        if layout.is_sample and data is None:
             findings.warnings.append("No official files are under data/, so this is the sample.")
     counted, submissions = [], []
     for path in dict.fromkeys(file for given in named for file in _expand(given, findings)):
         findings.room = FAULTS_LISTED
         try:
-            if test or is_zip(path) or kind_of(path, encoding) is FileKind.PREDICTIONS:
-                submissions.append(_check_submission(path, test, encoding, findings))
+            is_zipped = is_zip(path) and path.suffix.lower() not in (".docx", ".xlsx")
+            if test or is_zipped or kind_of(path, encoding) in ANSWER_KINDS:
+                own = test or _likeliest(path, tests().get(path.name, []), encoding)
+                submissions.append(_check_submission(path, own, encoding, findings))
             else:
                 subtask = subtask_of(path, encoding)
                 counted.append((subtask, subtask.census(path, encoding, findings.fault)))
@@ -74,6 +104,8 @@ def check(
         except InputError as fault:
             findings.room = 1
             findings.fault(str(fault))
+    if data is not None and paths and not submissions and not findings.fault_count:
+        raise InputError("--data would have no effect: it says where a zip's test file is.")
     _compare_spellings([census for _, census in counted], findings)
     overlaps, unlisted = _overlaps(counted)
     findings.warnings += map(describe_overlap, overlaps)
@@ -126,6 +158,24 @@ def _holds_shards(folder: Path) -> bool:
     return has_shards and not any(folder.glob("*.txt")) and not any(folder.glob("*train.json*"))
 
 
+def _tests_by_zip_name(data: str | Path | None) -> dict[str, list[Path]]:
+    layouts = [find_data(data)] + [find_data(sample_dir())] * (data is None)
+    found = defaultdict(list)
+    for layout, subtask in product(layouts, SUBTASKS):
+        for lang, path in layout.test(subtask).items():
+            found[zip_name(subtask, lang)].append(path)
+    return found
+
+
+def _likeliest(submission: Path, tests: list[Path], encoding: str) -> Path | None:
+    """The sample's test file is taken only if the submission fits it."""
+    for test in filter(is_sample_file, tests):
+        with suppress(InputError):
+            check_submission(submission, test, encoding, lambda _: None)
+            return test
+    return next((test for test in tests if not is_sample_file(test)), None)
+
+
 def _check_submission(
     path: Path, test: Path | None, encoding: str, findings: _Findings
 ) -> dict[str, Any]:
@@ -137,14 +187,20 @@ def _check_submission(
     if subtask is SPANS and test and (why := foreign_labels(labels, test, encoding)):
         findings.fault(f"{path} has {why}.")
     number = subtask and subtask.number
-    return {"path": str(path), "subtask": number, "documents": documents, "labels": dict(labels)}
+    return {
+        "path": str(path),
+        "test": test and str(test),
+        "subtask": number,
+        "documents": documents,
+        "labels": dict(labels),
+    }
 
 
 def _summary(subtask: Subtask, census: Census) -> dict[str, Any]:
     return {
         "path": str(census.path),
         "subtask": subtask.number,
-        "lang": language_of(census.path),
+        "lang": language_of(census.path) or language_in_layout(census.path),
         "split": split_of(census.path),
         **{name: getattr(census, name) for name in ("labelled", "documents", "sentences", "words")},
         "labels": dict(sorted(census.labels.items())),
@@ -162,7 +218,7 @@ def _judge(subtask: Subtask, census: Census, findings: _Findings) -> None:
         findings.fault(f"{census.path} holds no documents.")
     elif census.labelled and subtask is SPANS and not census.labels:
         findings.warnings.append(f"{census.path} has no span: every tag is O.")
-    elif census.labelled and subtask is not SPANS and len(census.labels) == 1:
+    elif census.labelled and subtask not in (SPANS, EVENTS) and len(census.labels) == 1:
         findings.warnings.append(f"{census.path} has one class only, and a classifier needs both.")
 
 

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from sparta.errors import InputError
-from sparta.languages import NAMES, known_code, language_of
+from sparta.languages import NAMES, TEST_ONLY, any_code, known_code, language_of
 from sparta.runtime.paths import files_by_folder, files_under
 from sparta.runtime.progress import say
 from sparta.subtasks import BY_NUMBER, SPANS, Subtask, subtask_of
@@ -54,10 +54,10 @@ class Layout:
             if first != file.path and not filecmp.cmp(first, file.path, shallow=False):
                 raise InputError(
                     f"Two different {role} files are there for {subtask} in "
-                    f"{NAMES[file.lang].title()}: {first} and {file.path}. "
+                    f"{NAMES.get(file.lang, file.lang).title()}: {first} and {file.path}. "
                     "Remove one, or give --data the folder that holds the right one."
                 )
-        return {lang: found[lang] for lang in NAMES if lang in found}
+        return {lang: found[lang] for lang in [*NAMES, *sorted(found)] if lang in found}
 
 
 def find_data(data_dir: str | Path | None = None) -> Layout:
@@ -131,14 +131,28 @@ def number_in_path(path: Path) -> int | None:
     return int(named[1]) if named else None
 
 
+def language_in_layout(path: Path) -> str | None:
+    """The language of `turkish/subtask1-Document/test.json` or `tr-test.json`, whatever it is."""
+    if not (name := _FILE_NAME.fullmatch(path.name.lower())):
+        return None
+    code = any_code(name[1] or path.absolute().parent.parent.name)
+    is_filed = number_in_path(path) is not None and code.isalpha() and len(name[1] or "") <= 3
+    return code if is_filed or code in TEST_ONLY.values() else None
+
+
 def _task_files(root: Path) -> Iterator[TaskFile]:
     for path in files_by_folder(root):
         name, number = _FILE_NAME.fullmatch(path.name.lower()), number_in_path(path)
         if not name or number not in (None, *BY_NUMBER):
             continue
-        if (lang := known_code(name[1]) if name[1] else language_of(path)) is None:
+        lang = known_code(name[1]) if name[1] else language_of(path)
+        if not lang and name[2] != "train" and (name[1] or path.parent.parent != root):
+            lang = language_in_layout(path)
+        if lang is None:
             if number is not None:
-                say(f"Ignoring {path}: its path names no language, as es-{name[2]} would.")
+                known = f"none of the training languages ({', '.join(NAMES)})"
+                cause = known if name[2] == "train" else f"no language, as es-{name[2]} would"
+                say(f"Ignoring {path}: its path names {cause}.")
         elif number is not None:
             yield TaskFile(path, name[2], BY_NUMBER[number], lang)
         else:

@@ -3,18 +3,45 @@
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
+from sparta.document import Document
 from sparta.errors import InputError
-from sparta.evaluation.counts import Counts, resampled_f1
+from sparta.evaluation.counts import Counts, Scores, resampled_f1
 from sparta.formats.memory import Data, documents_of
 from sparta.runtime.progress import each_message_once
 from sparta.shared_task.zips import answered_by
 from sparta.subtasks import SUBTASKS, Subtask
 
 MOST_RESAMPLES = 100_000
+
+
+class Heading(TypedDict):
+    subtask: int
+    metric: str
+    documents: int
+    resamples: int
+    seed: int
+
+
+class Scored(Heading, Scores):
+    interval: list[float]
+
+
+class System(Scores):
+    path: str
+    interval: list[float]
+
+
+class Compared(Heading):
+    a: System
+    b: System
+    difference: float
+    interval: list[float]
+    p_value: float
+    significant: bool
 
 
 @each_message_once()
@@ -24,7 +51,7 @@ def score(
     encoding: str = "utf-8",
     resamples: int = 1000,
     seed: int = 0,
-) -> dict[str, Any]:
+) -> Scored:
     """The official score of a submission file or zip, with a 95% interval over documents."""
     _validate(resamples, seed)
     subtask, counts = _counted(gold, prediction, encoding)
@@ -43,7 +70,7 @@ def compare(
     encoding: str = "utf-8",
     resamples: int = 10_000,
     seed: int = 0,
-) -> dict[str, Any]:
+) -> Compared:
     """A paired bootstrap over documents. `difference` is B's F1 minus A's."""
     _validate(resamples, seed)
     gold = list(gold) if isinstance(gold, Iterator) else gold  # It is read twice.
@@ -74,7 +101,7 @@ def _validate(resamples: int, seed: int) -> None:
         raise InputError(f"--seed is {seed}. Use 0 or more.")
 
 
-def _heading(subtask: Subtask, counts: Counts, resamples: int, seed: int) -> dict[str, Any]:
+def _heading(subtask: Subtask, counts: Counts, resamples: int, seed: int) -> Heading:
     return {
         "subtask": subtask.number,
         "metric": subtask.metric,
@@ -86,6 +113,15 @@ def _heading(subtask: Subtask, counts: Counts, resamples: int, seed: int) -> dic
 
 def _interval(samples: np.ndarray) -> list[float]:
     return np.percentile(samples, [2.5, 97.5]).tolist()
+
+
+def labelled_for(documents: list[Document], name: str) -> Subtask:
+    """The first subtask whose labels all of these documents have."""
+    filled = [document for document in documents if document.sentences]
+    for subtask in SUBTASKS:
+        if filled and all(map(subtask.is_labelled, filled)):
+            return subtask
+    raise InputError(f"{name} has documents without labels, so it cannot give a score.")
 
 
 def _name(data: Data, otherwise: str) -> str:
@@ -103,10 +139,7 @@ def _counted(gold: Data, prediction: Data, encoding: str) -> tuple[Subtask, Coun
         places = {repr(document.id): index for index, document in enumerate(wanted)}
         if len(places) == len(wanted):
             given.sort(key=lambda document: places[repr(document.id)])
-    filled = [document for document in wanted if document.sentences]
-    subtask = next((s for s in SUBTASKS if filled and all(map(s.is_labelled, filled))), None)
-    if subtask is None:
-        raise InputError("The gold documents do not all have labels, so they cannot give a score.")
+    subtask = labelled_for(wanted, "The gold")
     for index, document in enumerate(given):
         if wanted[index].sentences and not subtask.is_labelled(document):
             raise InputError(f"Prediction {index} has no {subtask.name} labels, as the gold has.")

@@ -26,6 +26,10 @@ class Submitted(NamedTuple):
     labels: Counter[str]
 
 
+def zip_name(subtask: Subtask, lang: str) -> str:
+    return f"subtask{subtask.number}{lang and '-'}{lang}.zip"
+
+
 def write_submission(
     zip_path: Path,
     predicted: Iterable[Document],

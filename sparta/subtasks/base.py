@@ -68,6 +68,10 @@ class Subtask(ABC):
         """As the official scorer counts."""
 
     @abstractmethod
+    def predicted(self, gold: Path, submission: Path, encoding: str) -> list[Document]:
+        """A submission as documents, in the gold file's order."""
+
+    @abstractmethod
     def counts(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Counts:
         """Over documents that have its labels on both sides."""
 

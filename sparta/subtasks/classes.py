@@ -11,7 +11,7 @@ from sparta.formats.census import Census, count_rows
 from sparta.formats.json_lines import Object, parse_line, write_objects
 from sparta.formats.kinds import FileKind
 from sparta.formats.lines import SUBMITTED, Report, at, refuse
-from sparta.formats.reading import corpus_rows
+from sparta.formats.reading import corpus_rows, split_row
 from sparta.formats.rows import read_rows
 from sparta.formats.shards import is_corpus
 from sparta.formats.writing import span_row, with_text
@@ -67,6 +67,12 @@ class Classifying(Subtask):
         if pairs[0][0] is None:
             refuse(unlabelled(gold))
         return count_classes(*zip(*pairs, strict=True))
+
+    def predicted(self, gold: Path, submission: Path, encoding: str) -> list[Document]:
+        rows = read_rows(submission, None, encoding, joinable=True)
+        pairs = self._paired(gold, encoding, submission, rows)
+        is_sentence = self.kind is FileKind.SENTENCES
+        return [split_row(replace(row, label=given.label), is_sentence) for row, given in pairs]
 
     def counts(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Counts:
         sides = ([label for d in side for label in self.labels_of(d)] for side in (gold, predicted))

@@ -66,6 +66,9 @@ class Clustering(Subtask):
             refuse(unlabelled(gold))
         return self.counts(wanted, given)
 
+    def predicted(self, gold: Path, submission: Path, encoding: str) -> list[Document]:
+        return [given for _, given in _paired(gold, encoding, submission)]
+
     def counts(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Counts:
         if [len(d.sentences) for d in gold] != [len(d.sentences) for d in predicted]:
             refuse("The gold and predicted documents must have the same sentences.")

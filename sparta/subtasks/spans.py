@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sparta.document import Document, runs_of
 from sparta.evaluation.counts import Counts, Item, count
-from sparta.evaluation.scores import count_spans
+from sparta.evaluation.scores import count_spans, on_words_of
 from sparta.formats.case import Block, block_text, iob2
 from sparta.formats.census import Census, count_words
 from sparta.formats.kinds import COLUMN_KINDS, WORD_KINDS, FileKind, blocks_of, kind_of
@@ -76,6 +76,10 @@ class Tagging(Subtask):
         if not starts:
             refuse(unlabelled(gold))
         return count(_entities(wanted, starts), _entities(given, starts), len(starts))
+
+    def predicted(self, gold: Path, submission: Path, encoding: str) -> list[Document]:
+        pairs = zip(read(gold, encoding), read(submission, encoding), strict=True)
+        return [on_words_of(*pair) for pair in pairs]
 
     def counts(self, gold: Sequence[Document], predicted: Sequence[Document]) -> Counts:
         return count_spans(gold, predicted)

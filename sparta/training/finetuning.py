@@ -30,6 +30,7 @@ from sparta.training.labelling import Labelling
 from sparta.training.lifecycle import RunFolder, run_folder
 from sparta.training.loop import Trainer
 from sparta.training.metrics import require_tracker
+from sparta.training.preview import preview
 from sparta.training.recipes import resolve, resumed_settings, settings_for, stated_names
 from sparta.training.settings import FinetuneSettings
 from sparta.training.supervision import NoDevSet, Supervision, gather_supervision, heads_for
@@ -47,6 +48,7 @@ class Request:
     has_recipe: bool = True
     is_strict: bool = False
     """Whether a stated setting that has no effect is refused."""
+    is_dry_run: bool = False
 
 
 def finetune(
@@ -59,6 +61,7 @@ def finetune(
     out: str | Path | None = None,
     resume: bool = False,
     encoding: str | None = None,
+    dry_run: bool = False,
     kind: str = "finetune",
     **options: Any,
 ) -> dict[str, Any]:
@@ -92,7 +95,9 @@ def finetune(
             )
         if files.is_sample:
             say("Training on the bundled sample, which is fictional and model-labelled.")
-        return _carry_out(folder, Request(settings, stated, files, bool(recipe), not resumed))
+        return _carry_out(
+            folder, Request(settings, stated, files, bool(recipe), not resumed, dry_run)
+        )
 
 
 def prefinetune(*, train: Given = None, **arguments: Any) -> dict[str, Any]:
@@ -113,7 +118,7 @@ def train_in(path: Path, command: str, request: Request) -> dict[str, Any]:
 
 def _carry_out(folder: RunFolder, request: Request) -> dict[str, Any]:
     files = request.files
-    if result := folder.finished_result(files.by_role):
+    if not request.is_dry_run and (result := folder.finished_result(files.by_role)):
         return result
     settings, supervision, checkpoint, heads = _prepare(folder, request)
 
@@ -121,19 +126,20 @@ def _carry_out(folder: RunFolder, request: Request) -> dict[str, Any]:
         facts = {"sample": files.is_sample, "encoding": files.encoding}
         return folder.start(request.settings, settings, files.by_role, checkpoint, **facts)
 
-    if settings.folds and not settings.fold:
+    if settings.folds and not settings.fold and not request.is_dry_run:
         return _train_folds(folder, start(), settings, files)
-    for cause, count in supervision.left_out.items():
-        say(f"Left out {count} {cause}.")
-    used = ", ".join(f"{count} {unit}" for unit, count in supervision.used.items())
-    say(f"Training on {used}; {len(supervision.dev)} held out as dev.")
-
     torch.manual_seed(settings.seed)
     length = checkpoint.window_length(settings.max_length, settings.native_length)
     network = Network(
         checkpoint, replace(supervision.description, max_length=length), settings.dropout
     )
     task = Labelling(network, supervision.train, supervision.dev, settings, folder.processes)
+    if request.is_dry_run:
+        return dict(preview(task, supervision, files))
+    for cause, count in supervision.left_out.items():
+        say(f"Left out {count} {cause}.")
+    used = ", ".join(f"{count} {unit}" for unit, count in supervision.used.items())
+    say(f"Training on {used}; {len(supervision.dev)} held out as dev.")
     network.heads.load_state_dict(heads, strict=False)
     # A state holds up to five numbers a weight, and the old one stays until the new one is whole.
     state_bytes = 20 * sum(parameter.numel() for parameter in network.parameters())

@@ -96,5 +96,9 @@ def unused_on_this_data(
 
 def refuse_unused(stated: Collection[str], unused: Mapping[str, str]) -> None:
     for name in sorted(unused.keys() & stated):
-        option = {"subtasks": " (--subtask)", "languages": " (--lang)"}.get(name, "")
+        option = {
+            "subtasks": " (--subtask)",
+            "languages": " (--lang)",
+            "dev_share": " (or --no-dev)",
+        }.get(name, "")
         raise InputError(f"{name}{option} would have no effect, because {unused[name]}.")
