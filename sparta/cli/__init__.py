@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
+from sparta import __version__
 from sparta.cli import (
     corpus,
     data,
     doctor,
+    evaluate,
     experiment,
     extract,
     predict,

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from sparta.cli.options import Data, Encoding, OverwritePage
+from sparta.cli.options import Data, Encoding
 from sparta.cli.output import JsonOption, open_command, show
-from sparta.errors import InputError
 
 Gold = Annotated[Path, typer.Argument(metavar="GOLD", help="The labelled file.")]
 Resamples = Annotated[int, typer.Option(help="How many bootstrap samples to draw.")]
@@ -91,7 +90,6 @@ def score(
     page: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a page of the errors.")
     ] = None,
-    overwrite: OverwritePage = False,
     resamples: Resamples = 1000,
     seed: Seed = 0,
     encoding: Encoding = "utf-8",
@@ -104,13 +102,11 @@ def score(
     from sparta.cli import score_report
     from sparta.shared_task import scoring
 
-    if overwrite and not page:
-        raise InputError("--overwrite would have no effect: it is for the file of --page.")
     result = scoring.score(gold, prediction, encoding=encoding, resamples=resamples, seed=seed)
     if page:
         from sparta.experiments.evaluating import write_score_page
 
-        write_score_page(gold, prediction, page, overwrite, encoding)
+        write_score_page(gold, prediction, page, encoding)
         text = f"{score_report.describe_score(result)}\nWrote {page}"
         return show({**result, "page": str(page)}, text, as_json, open_command(page))
     then = shlex.join(["sparta", "compare", str(gold), str(prediction), "OTHER_PREDICTION"])

@@ -26,7 +26,6 @@ def evaluate(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="For the pages. Default: evaluations/RUN/.")
     ] = None,
-    overwrite: options.OverwritePage = False,
     fast: options.Fast = False,
     encoding: options.Encoding = "utf-8",
     as_json: JsonOption = False,
@@ -35,8 +34,9 @@ def evaluate(
 
     Example: sparta evaluate en-dev.txt es-dev.txt --model runs/dice --against runs/paper
     """
-    named = {"model": model, "against": against, "out": out, "overwrite": overwrite}
-    result = sparta.evaluate(files, **named, fast=fast, encoding=encoding)
+    result = sparta.evaluate(
+        files, model=model, against=against, out=out, fast=fast, encoding=encoding
+    )
     text = "\n\n".join(map(_describe, result["results"]))
     show(result, text, as_json, open_command(Path(result["results"][0]["page"])))
 

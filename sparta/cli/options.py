@@ -26,7 +26,6 @@ Precision = Annotated[
 ]
 Fast = Annotated[bool, Option("--fast", help="Compute in int8 on a CPU, for bulk work.")]
 Force = Annotated[bool, Option("--force", help="Use a model that found no span in its dev set.")]
-OverwritePage = Annotated[bool, Option("--overwrite", help="Replace another page of that name.")]
 Encoding = Annotated[str, Option(help="The files' text encoding, such as latin-1.")]
 RunEncoding = Annotated[str | None, Option(help="The files' encoding, if it is not UTF-8.")]
 Set = Annotated[

@@ -28,7 +28,7 @@ def _counts(gold: Clustering, predicted: Clustering) -> list[list[float]]:
     for wanted, given in zip(gold, predicted, strict=True):
         shared[rows[wanted], columns[given]] += 1
     of_gold, of_predicted, total = shared.sum(1)[:, None], shared.sum(0), len(gold)
-    links = total - np.count_nonzero(shared)
+    links = total - int(np.count_nonzero(shared))
     dice = 2 * shared / (of_gold + of_predicted)
     matched = dice[linear_sum_assignment(dice, maximize=True)].sum()
     return [

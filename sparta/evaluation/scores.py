@@ -22,7 +22,10 @@ def count_spans(gold: Sequence[Document], predicted: Sequence[Document]) -> Coun
     if len(gold) != len(predicted):
         raise InputError(f"There are {len(gold)} gold documents, but {len(predicted)} predictions.")
     for number, pair in enumerate(zip(gold, predicted, strict=True), 1):
-        if pair[0].words != pair[1].words and len({"".join(_plain(d.words)) for d in pair}) > 1:
+        if (
+            pair[0].words != pair[1].words
+            and len({"".join(plain_words(d.words)) for d in pair}) > 1
+        ):
             raise InputError(
                 f"Gold document {number} and its prediction do not have the same words. "
                 "Give both in the same order."
@@ -34,7 +37,7 @@ def on_words_of(gold: Document, predicted: Document) -> Document:
     """The prediction on the gold's words, for showing them side by side."""
     if [s.words for s in gold.sentences] == [s.words for s in predicted.sentences]:
         return predicted
-    starts = list(accumulate(map(len, _plain(gold.words)), initial=0))
+    starts = list(accumulate(map(len, plain_words(gold.words)), initial=0))
     runs = [
         (label, range(bisect_right(starts, start) - 1, bisect_left(starts, end)))
         for _, label, (start, end) in sorted(_spans([predicted]))
@@ -44,7 +47,7 @@ def on_words_of(gold: Document, predicted: Document) -> Document:
     return replace(gold, sentences=tuple(sentences))
 
 
-def _plain(words: Iterable[str]) -> list[str]:
+def plain_words(words: Iterable[str]) -> list[str]:
     return [_QUOTES.get(word) or word.replace(" ", "").replace("’", "'") for word in words]
 
 
@@ -54,7 +57,7 @@ def _spans(documents: Sequence[Document]) -> set[Item]:
     for index, document in enumerate(documents):
         edges = [0]
         for sentence in document.sentences:
-            edges = list(accumulate(map(len, _plain(sentence.words)), initial=edges[-1]))
+            edges = list(accumulate(map(len, plain_words(sentence.words)), initial=edges[-1]))
             for label, words in runs_of(sentence.tags or ()):
                 spans.add((index, label, (edges[words.start], edges[words.stop])))
     return spans

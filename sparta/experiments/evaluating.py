@@ -18,7 +18,6 @@ from sparta.pages.errors_page import write_errors_page
 from sparta.runtime.paths import Paths, as_list, existing
 from sparta.runtime.progress import each_message_once, say
 from sparta.runtime.stamps import stamp
-from sparta.runtime.storage import atomic_path
 from sparta.shared_task.layout import is_sample_file
 from sparta.shared_task.scoring import Compared, Scored, compare, labelled_for, score
 from sparta.shared_task.zips import answered_by
@@ -47,7 +46,6 @@ def evaluate(
     model: Paths = None,
     against: Paths = None,
     out: str | Path | None = None,
-    overwrite: bool = False,
     fast: bool = False,
     encoding: str = "utf-8",
 ) -> Evaluated:
@@ -88,33 +86,23 @@ def evaluate(
             result["against"] = compare(wanted, theirs[subtask], ours[subtask])
             result["against"]["a"]["path"], result["against"]["b"]["path"] = other_title, title
         rival = (other_title, theirs[subtask], result.get("against")) if others else None
-        _write_page(page, overwrite, pairs, title, rival)
+        write_errors_page(page, pairs, title, rival)
         results.append(result)
     return Evaluated(models=list(map(str, models)), against=list(map(str, others)), results=results)
 
 
-def write_score_page(
-    gold: Path, submission: Path, page: Path, overwrite: bool = False, encoding: str = "utf-8"
-) -> None:
+def write_score_page(gold: Path, submission: Path, page: Path, encoding: str = "utf-8") -> None:
     """The page of errors for predictions that are already in a file or a zip."""
     (subtask,) = answered_by(submission, gold, (encoding, encoding))
     wanted = read(gold, encoding)
     pairs = list(zip(wanted, subtask.predicted(gold, submission, encoding), strict=True))
-    _write_page(page, overwrite, pairs, submission.name, None)
-
-
-def _write_page(page: Path, overwrite: bool, *content: object) -> None:
-    with atomic_path(page) as draft:
-        write_errors_page(draft, *content)  # type: ignore[arg-type]
-        if page.exists() and not overwrite and page.read_bytes() != draft.read_bytes():
-            raise InputError(
-                f"{page} holds another page. Choose another place, or add --overwrite."
-            )
+    write_errors_page(page, pairs, submission.name)
 
 
 def _by_subtask(paths: list[Path], given: list, encoding: str) -> dict[Subtask, list[Document]]:
-    groups = defaultdict(list)
-    for source in [*paths, *[given] * bool(given)]:
+    groups: dict[Subtask, list[Document]] = defaultdict(list)
+    sources: list[Data] = [*paths, given] if given else [*paths]
+    for source in sources:
         documents = documents_of(source, encoding)
         name = str(source) if isinstance(source, Path) else "The data"
         groups[labelled_for(documents, name)] += documents
@@ -123,27 +111,20 @@ def _by_subtask(paths: list[Path], given: list, encoding: str) -> dict[Subtask, 
     return {subtask: groups[subtask] for subtask in SUBTASKS if subtask in groups}
 
 
-def _expanded(names: Sequence[str | Path]) -> list[str | Path]:
-    """A folder of runs stands for all of them."""
-
-    def is_model(path: Path) -> bool:
-        return not path.is_dir() or (path / "config.json").is_file() or (path / "model").is_dir()
-
-    return [one for name in names for one in ([name] if is_model(Path(name)) else models_of(name))]
+def _expanded(names: Sequence[str | Path]) -> list[Path]:
+    return [model for name in names for model in models_of(name)]
 
 
-def _warn_if_seen(paths: list[Path], models: list[str | Path]) -> None:
+def _warn_if_seen(paths: list[Path], models: list[Path]) -> None:
     stamps = {stamp(path): path for path in paths}
     for run in filter(None, map(run_of, models)):
         for role, effect in (("train", "trained on"), ("dev", "chose its best epoch on")):
             for file in (file for file in run.record.data.get(role, ()) if file.sha256 in stamps):
-                say(
-                    f"Warning: {run.folder} {effect} {stamps[file.sha256]}, so this score flatters it."
-                )
+                say(f"Warning: {run.folder} {effect} {stamps[file.sha256]}, which flatters.")
 
 
 def _predictions(
-    models: list[str | Path], gold: dict[Subtask, list[Document]], fast: bool
+    models: list[Path], gold: dict[Subtask, list[Document]], fast: bool
 ) -> dict[Subtask, list[Document]]:
     from sparta.inference.predictor import Predictor
 

@@ -74,7 +74,7 @@ def write_new(
 
 
 def _articles(path: Path, encoding: str) -> list[Document]:
-    articles = []
+    articles: list[Document] = []
     for article in read_articles(path, encoding=encoding):
         if article.problem:
             say(f"Skipped {article.id}: {article.problem}")

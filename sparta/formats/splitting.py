@@ -153,7 +153,7 @@ def _respell_quotes(text: str, words: list[str], offsets: tuple[tuple[int, int],
 
 def sentence_spans(text: str, lang: str | None = None) -> list[tuple[int, int]]:
     """Each sentence's start and end. Only blank characters lie outside them."""
-    spans = []
+    spans: list[tuple[int, int]] = []
     for start, end in _paragraphs(text):
         paragraph = _LINE_END.sub(_spaces, text[start:end])
         opening = dateline_length(paragraph) if len(spans) < _SENTENCES_ABOVE_A_DATELINE else 0

@@ -90,7 +90,7 @@ def predict(
     if is_sample:
         say("Predicting on the bundled sample, which is fictional and model-labelled.")
     if not (models := as_list(model)):
-        wanted = [SPANS] * (test is not None and any(forms.values()))
+        wanted: list[Subtask] = [SPANS] * (test is not None and any(forms.values()))
         wanted += dict.fromkeys(test.subtask for test in tests)
         labels = _training_labels(layout, encoding) if layout and SPANS in wanted else []
         models = [newest_run(wanted, is_sample, labels, force)]
@@ -141,9 +141,9 @@ def _official_tests(layout: Layout, languages: list[str], asked: Subtask | None)
     return [
         test
         for task in SUBTASKS
-        for code in languages or [None]
+        for code in languages or [""]
         for test in tests
-        if test.subtask is task and code in (None, test.lang)
+        if test.subtask is task and code in ("", test.lang)
     ]
 
 
@@ -162,7 +162,7 @@ def _named_test(test: Path, languages: list[str], asked: Subtask | None, encodin
 
 
 def _form(to: str | None, test: Target, encoding: str) -> FileKind | None:
-    """None for a zip. An annotation tool's file is no test file of the task, so it keeps its form."""
+    """None for a zip. An annotation tool's file is not one of the task's, and keeps its form."""
     kind, to = kind_of(test.path, encoding), to and to.lower()
     if to == "zip" or (to is None and kind not in TOOL_KINDS):
         return None

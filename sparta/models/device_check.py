@@ -22,7 +22,10 @@ def _check(device: torch.device, dtype: torch.dtype) -> None:
     check_attention(BlockAttention, _WIDTH, device, dtype)
     table, weight, bias = examples((20, _WIDTH), (3 * _WIDTH, _WIDTH), (3 * _WIDTH,), dtype=dtype)
     inputs = {"embeddings": table, "weight": weight / 8, "bias": bias}
-    modules = (BiGru(_WIDTH, _WIDTH // 2, 1), WindowHeads(_WIDTH, 5, True, True, 0.0))
+    modules = (
+        BiGru(_WIDTH, _WIDTH // 2, 1),
+        WindowHeads(_WIDTH, 5, True, True, events=False, dropout=0.0),
+    )
     pieces = np.arange(sum(_LENGTHS))
 
     def small_model(table: Tensor, weight: Tensor, bias: Tensor) -> Tensor:

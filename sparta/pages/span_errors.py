@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import ClassVar
 
 from sparta.document import Document, runs_of
-from sparta.evaluation.scores import _plain
+from sparta.evaluation.scores import plain_words
 from sparta.highlighting import in_reading_order
 from sparta.pages.levels import Confusion, Level, Mistake, Passage
 
@@ -67,7 +67,7 @@ def runs(tags: Sequence[str]) -> list[LabelledRun]:
 
 def _recut(sides: Sequence[Document]) -> Passage:
     """Sides that split one text in different ways, cut wherever any of them cuts it."""
-    edges = [list(accumulate(map(len, _plain(side.words)), initial=0)) for side in sides]
+    edges = [list(accumulate(map(len, plain_words(side.words)), initial=0)) for side in sides]
     cuts = {edge: index for index, edge in enumerate(sorted(set().union(*edges)))}
     answers = []
     for side, own in zip(sides, edges, strict=True):
@@ -79,5 +79,5 @@ def _recut(sides: Sequence[Document]) -> Passage:
                 for label, start, stop in runs(sentence.tags or ())
             ]
         )
-    text = "".join(_plain(sides[0].words))
+    text = "".join(plain_words(sides[0].words))
     return Passage(None, [text[start:end] for start, end in pairwise(cuts)], answers)

@@ -22,7 +22,8 @@ def claim(target: Path, lock_path: Path, wait: bool = False) -> Iterator[None]:
         raise InputError(f"{lock_path.parent} is a file, and a folder is needed there.")
     lock = FileLock(lock_path)
     try:
-        lock.acquire(blocking=wait)
+        # `sparta runs` holds a dead claim for an instant, to see whether it is dead.
+        lock.acquire(timeout=-1 if wait else 0.1, poll_interval=0.01)
     except Timeout:
         raise Taken(
             f"Another command is writing {target}. Wait for it to end, or choose another --out."

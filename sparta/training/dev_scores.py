@@ -6,6 +6,7 @@ from typing import Any
 
 from sparta.document import Document, Sentence
 from sparta.evaluation.counts import Scores
+from sparta.evaluation.identity import gold_stamp
 from sparta.formats.json_lines import Object, read_objects, write_objects
 from sparta.subtasks import SUBTASKS, Subtask
 
@@ -81,6 +82,7 @@ def summarise(pairs: Sequence[Pair]) -> dict[str, Any]:
     return {
         "dev_f1": scores[main]["f1"],
         "dev_documents": len(pairs),
+        "dev_stamp": gold_stamp(gold for gold, _ in pairs if main.is_labelled(gold)),
         "dev_f1_by_language": {lang: found["f1"] for lang, found in by_language.items() if lang},
         "dev_scores": {f"{subtask.name}s": found for subtask, found in scores.items()},
     }

@@ -39,7 +39,11 @@ BOOTSTRAP = {
 CALLS = {
     "check": (
         "in/en-dev.txt",
-        {"--against": "--against in/en-dev.txt", "--encoding": "--encoding utf-16"},
+        {
+            "--against": "--against in/en-dev.txt",
+            "--data": "--data in/official",
+            "--encoding": "--encoding utf-16",
+        },
     ),
     "convert": (
         "in/en-dev.txt --to jsonl --out out.txt",
@@ -64,6 +68,9 @@ CALLS = {
             "--span-count": "--span-count 2",
             "--rest": ("--train in/en-train.txt in/articles.json --span-count 2", "--rest coarse"),
             "--folds": "--folds 2",
+            "--no-dev": "--no-dev",
+            "--dry-run": "--dry-run",
+            "--patience": ("--epochs 9 --learning-rate 1e-30", "--patience 1"),
         },
     ),
     "prefinetune": (f"{TINY} --train in/en-train.txt --epochs 1", TAGGING),
@@ -93,7 +100,7 @@ CALLS = {
             "--encoding": ("--data - --test in/latin.txt", "--encoding latin-1"),
         },
     ),
-    "score": ("in/latin-as-utf-8.txt in/guess.txt", BOOTSTRAP),
+    "score": ("in/latin-as-utf-8.txt in/guess.txt", BOOTSTRAP | {"--page": "--page a.html"}),
     "compare": ("in/latin-as-utf-8.txt in/guess.txt in/latin-as-utf-8.txt", BOOTSTRAP),
     "experiment": (
         f"in/grid.toml {TINY} --data in/official",
@@ -105,8 +112,20 @@ CALLS = {
             "--seeds": "--seeds 2",
             "--set": "--set warmup=0.8",
             "--workers": ("--seeds 2", "--workers 2"),
+            "--by-label": "--by-label",
             "--keep": "--keep none",
             "--dry-run": "--dry-run",
+        },
+    ),
+    "runs": ("in/tagger in/only-o", {}),
+    "evaluate": (
+        "in/en-dev.txt --model in/tagger",
+        {
+            "--model": "--model in/only-o",
+            "--against": "--against in/only-o",
+            "--out": "--out elsewhere",
+            "--fast": ("--model in/untrained", "--fast"),
+            "--encoding": "--encoding utf-16",
         },
     ),
     "average": ("in/tagger in/only-o", {"--out": "--out elsewhere"}),
