@@ -19,7 +19,7 @@ _SENTENCE_END = (
     r"(?<!\b(?i:sept))[.!?][\"”’»]?\s(?!\s*\d\d?\b)|\n\s*\n|</(?i:p|h\d|li|div)>"
 )
 _TIME_OF_DAY = (
-    r"morning|afternoon|evening|night|noon|midday|dawn|dusk|the day|then|manana|tarde|noche"
+    r"morning|afternoon|evening|night|noon|midday|dawn|dusk|the day|manana|tarde|noche"
     r"|madrugada|mediodia|manha|noite|entonces|\d+(?:[:.]\d\d)? ?(?:[ap] ?\.? ?m|h\d*|horas)"
 )
 _PRECISIONS = ("day", "week", "month", "year")
@@ -107,18 +107,10 @@ def _resolve(text: str, span: Offsets, today: date | None, lang: str | None) -> 
             if phrase.kind in ("month", "weekday", "year") and f" {words} " == alone.line:
                 bare = DayPhrase(start, end, phrase.kind, phrase.parts)
                 return day_named(wording, bare, today, None)
-    is_linked = any(
-        one.kind == "linked" or (one.kind == "calendar" and not one.parts.keys() & {"month"})
-        for one in phrases
-    )
-    is_hour = not phrases and compiled(f" (?:{_TIME_OF_DAY}) ").search(
-        f" {wording.line[start:end]} "
-    )
-    named_last = _named_last(text, span[0], today, wording.lang) if is_linked or is_hour else None
-    if is_hour:
-        # An hour belongs to the day that the report is about, not to one in its background.
-        is_recent = named_last and (not today or abs((today - named_last).days) <= 7)
-        return ResolvedDate(named_last) if named_last and is_recent else None
+    if not phrases:
+        return _day_of_an_hour(text, span, wording, today)
+    is_linked = any(one.kind == "linked" for one in phrases)
+    named_last = _named_last(text, span[0], today, wording.lang) if is_linked else None
     days = [(one, day) for one in phrases if (day := day_named(wording, one, today, named_last))]
     if not days:
         return None
@@ -126,6 +118,20 @@ def _resolve(text: str, span: Offsets, today: date | None, lang: str | None) -> 
     if len(days) > 1 and _form_a_range(wording, days[-2][0], tail):
         return _range(begins, ends, head, tail)
     return min((day for _, day in days), key=lambda day: _PRECISIONS.index(day.precision))
+
+
+def _day_of_an_hour(
+    text: str, span: Offsets, wording: Wording, today: date | None
+) -> ResolvedDate | None:
+    """That of its own sentence, or a recent one from the sentences before it."""
+    start, end = wording.in_line(*span)
+    if not compiled(f" (?:{_TIME_OF_DAY}) ").search(wording.line, start - 1, end + 1):
+        return None
+    for phrase in sorted(day_phrases(wording), key=lambda one: abs(one.start - start)):
+        if (day := day_named(wording, phrase, today, None)) and day.precision == "day":
+            return day
+    last = _named_last(text, span[0], today, wording.lang)
+    return ResolvedDate(last) if last and today and abs((today - last).days) <= 7 else None
 
 
 def _named_last(text: str, end: int, today: date | None, lang: str) -> date | None:
@@ -148,8 +154,8 @@ def _range(
     begins: ResolvedDate, ends: ResolvedDate, head: DayPhrase, tail: DayPhrase
 ) -> ResolvedDate:
     first, last = begins.date, ends.end_date or ends.date
-    if head.kind == "weekday" and first > last:  # "From Monday to Wednesday", read on a Monday.
-        first -= date.resolution * 7
+    if head.kind == "weekday" and first > last:  # "From Tuesday to Friday", read on a Thursday.
+        first = date.fromordinal(max(first.toordinal() - 7, 1))
     if "month" in head.parts and "year" not in head.parts and "year" in tail.parts:
         shift = (first.month, first.day) > (last.month, last.day)
         first = parse_day(f"{last.year - shift}-{first.month}-{first.day}") or first

@@ -16,6 +16,7 @@ from sparta.formats.days import MONTHS, parse_day
 Precision = Literal["day", "week", "month", "year"]
 Meaning = TypeVar("Meaning")
 _ORDINALS = {word: n for n, word in enumerate(grammar.ORDINALS.split(), 1)}
+_ON = "on|since|el|em|nos?|los|desde(?: o)?"
 _ORDINALS |= {"primero": 1, "primeiro": 1, "thirtieth": 30}
 
 
@@ -43,7 +44,9 @@ def day_named(
                 origin = named_last or (today if way == PAST else None)
                 return _moved(origin, parts, way) if origin else None
             days = _meaning(grammar.LINKED_DAYS, parts["word"])
-            origin = named_last or (today if days <= 0 else None)
+            # A daily paper's "the day before" may be its yesterday, but "that day" may be any.
+            is_recent = days < 0 or "the day" in words
+            origin = named_last or (today if is_recent and days <= 0 else None)
             return ResolvedDate(origin + timedelta(days)) if origin else None
         if "year" in parts:
             year = int(parts["year"])
@@ -53,13 +56,11 @@ def day_named(
                 first = date(year, _month(parts) if "month" in parts else 1, 1)
                 return _period(first, "month" if "month" in parts else "year", today)
         elif today:
-            return _counted_from(today, wording, phrase, named_last)
+            return _counted_from(today, wording, phrase)
     return None
 
 
-def _counted_from(
-    today: date, wording: Wording, phrase: DayPhrase, named_last: date | None
-) -> ResolvedDate:
+def _counted_from(today: date, wording: Wording, phrase: DayPhrase) -> ResolvedDate:
     parts = phrase.parts
     if phrase.kind == "ago":
         return _moved(today, parts, PAST)
@@ -89,8 +90,6 @@ def _counted_from(
         shifts = [_way(parts["years"])] if "years" in parts else [-1, 0, 1]
         months = [(today.year + shift, _month(parts)) for shift in shifts]
     else:
-        if named_last and not {"weekday", "months"} & parts.keys() and not stated:
-            today, way = named_last, UNKNOWN  # "El 11 de septiembre ... El día 12".
         shifts = [_way(parts["months"])] if "months" in parts else [-2, -1, 0, 1]
         months = [_shifted(today, "month", shift).timetuple()[:2] for shift in shifts]
     days = []
@@ -102,8 +101,8 @@ def _counted_from(
         return _period(_choose(days, today, way, 365), "month", today)
     days = [day for day in days if _fits(day, parts) and abs((day - today).days) < 32] or days
     # "The vote of 7 March" or "put off to 6 November" may lie ahead of a verb in the past.
-    is_firm = stated or wording.follows("on|since|el|desde|em|n[oa]|nos|los", phrase.start, 8)
-    doubt = 365 if is_firm and not {"weekday"} & parts.keys() else 3
+    is_firm = stated or "month" not in parts or wording.follows(_ON, phrase.start, 16)
+    doubt = 365 if is_firm and "weekday" not in parts else 3
     return ResolvedDate(_choose(days, today, way, doubt))
 
 

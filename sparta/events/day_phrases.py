@@ -19,7 +19,7 @@ NEAR_DAYS = {
     "(?:the )?day before yesterday|anteayer|antier|antes de ayer|ante?anoche|ante[os]ntem"
     "|antes de ontem": -2,
     "(?:the )?day after tomorrow|pasado manana|depois de amanha": 2,
-    "yesterday|last night|ayer|anoche|ontem|(?:noche|noite) pas+ada|(?:pasada|ultima) noche"
+    r"yesterday|last night|overnight(?! (?:on |from )?\w+day )|ayer|anoche|ontem|(?:noche|noite) pas+ada|(?:pasada|ultima) noche"
     "|ultima noite": -1,
     f"today|tonight|hoy|hoje|(?:this|[nd]?esta|este|pasada) {_PART}": 0,
     "tomorrow|amanha|(?<! la )(?<! una )(?<! media )(?<! misma )(?<! esa )(?<! cada )manana": 1,
@@ -167,6 +167,8 @@ def _names_a_time(wording: Wording, phrase: DayPhrase) -> bool:
         return len(wording.words) == 1 or wording.follows(
             r"el|del|al|n[oa]|d[eoa]|desde|ate|para|hasta|entre|[aeoy,]", phrase.start, 12
         )
+    if words.endswith(" march") and words[0].isdigit():  # "About 20 march on parliament".
+        return not wording.follows("about|around|some|over|than|nearly", phrase.start, 10)
     if phrase.kind != "month" or {"year", "years", "after"} & phrase.parts.keys():
         return True
     # "March" is also a protest, "may" a verb, and "Julio" and "Marco" are men.

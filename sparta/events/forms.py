@@ -11,6 +11,7 @@ _WAY = any_of(
     trafico transito accesos? circulacion rodovias? estradas? ruas? pistas? pontes? acessos? br
     marginal trecho faixas?"""
 )
+_STREETS = "(?:streets?|calles?|ruas?|avenidas?)"
 _GAP = r"(?:[a-z\d]+_){0,4}?"
 # At one position the earlier entry wins, so "hunger strike" is read before "strike".
 _WORDS = {
@@ -26,19 +27,21 @@ _WORDS = {
         industrial_action bandhs? hartals? shut_?downs? stopp?(?:ed)?_work(?:ing)?
         boycott?\w*_(?:\w+_)?(?:class|lecture|work|dut|court)\w* huelg\w+ paros? greves? grevistas
         parali[sz]a\w+ cese_de_actividades cruz\w+_os_bracos brazos_caidos pararam pararon""",
-    "blockade": rf"""block(?:ed|ing|s|ades?|aded|ading)? road_?blocks? barricad\w+ r[ao]sta_roko
+    "blockade": rf"""block(?:ed|ing|ades?|aded|ading) blocks?_{_GAP}{_WAY} road_?blocks?
+        (?:burn|queim|quem)\w+_(?:de_)?(?:t[iy]res|pneus|neumaticos|llantas) barricad\w+ r[ao]sta_roko
         rail_roko chakka_jam gherao\w* bloque\w+ piquetes?_en tranques? trancaco interdi[tc]\w+
         (?:cort|cerr|cierr|fech|tranc|obstru|interromp|interrump|clos|shut)\w*_{_GAP}{_WAY}""",
     "occupation": r"""occup(?:y|ied|ies|ying|ations?) sit_?ins? sit_down encampments? camp(?:ed|ing)
         (?:took|taken|taking)_over take_?over squatt(?:ed|ing) ocup(?:a|an|am|o|ou|ar\w*|ad\w+|ac\w+
-        |ando) acamp\w+ encierros? encerr\w+ sentadas? invad\w+ invas(?:ao|oes|ion)
+        |ando)(?!_(?:\w+_){0,2}(?:calles?|ruas?|avenidas?)_) acamp\w+ encierros? encerr\w+ sentadas? invad\w+ invas(?:ao|oes|ion)
         tom(?:as?|aron|an|o|ad[oa]|aram)(?!_(?:\w+_){0,2}(?:calles?|ruas?|parte|plazas?)_)""",
     "riot": r"""riot(?:s|ed|ing|ers)?(?!_(?:police|gear|squad|officers)) clash\w* rampag\w+ loot\w+
         vandal\w+ arson torch(?:ed|ing) pelt\w+ ston(?:ed|ing) ransack\w+ unrest violence
         (?:threw|throwing|hurl\w+)_(?:\w+_)?(?:stones|rocks|bottles|bombs) turned_violent smash\w+
         set_(?:\w+_){0,3}(?:ablaze|alight|fire) disturbios? motin\w* motim enfrentamientos? saque\w+
         enfrentaron altercados choques apedre\w+ incendi\w+ destroz\w+ tumultos? confrontos?
-        depred\w+ quebra_quebra rebeli(?:ao|on) revueltas?""",
+        (?:queim|quem)ar\w+ burn(?:ed|t) depred\w+
+        quebra_quebra rebeli(?:ao|on) revueltas?""",
     "demonstration": r"""protest\w* demonstrat\w+ demos? march\w* rall(?:y|ie[sd]|ying) picket\w*
         vigil\w* gather\w+ dharnas? processions? agitat\w+ slogans chant\w+ streets? assembled
         converged parad\w+ manif[ie]+st\w+ concentr\w+ mo[vb]iliz\w+ cacerol\w+ plant[oa]n\w*
@@ -50,8 +53,9 @@ _ATTACK = any_of(
     asesin\w+ assassin\w+ dispar\w+"""
 )
 _ARMED = any_of(
-    r"""militants? rebels? gunm[ae]n insurgents? maoists? naxal\w* terrorists? guerr?ill\w+ armed
-    militia\w* extremists? fighters guerrilh\w+ rebeldes terroristas armados milicianos"""
+    r"""militants? rebels? gunm[ae]n insurgents? maoists? naxal\w* terrorists? guerr?ill\w+
+    armed_(?:men|groups?) militia\w* extremists? fighters guerrilh\w+ rebeldes terroristas
+    (?:hombres|homens|grupos?)_armados? milicianos"""
 )
 _RULE = " (?:" + "|".join(f"({any_of(words)})" for words in _WORDS.values()) + ")(?= )"
 # What others did, or what the protest was about, says nothing of its form.
@@ -102,12 +106,13 @@ def _form_at(wording: Wording, start: int, end: int) -> str | None:
         for match in compiled(_RULE).finditer(line, start - 1 - lead, end + 60)
         if match.start() < end
     ]
-    if found:
-        return next((form for form in found if form != "demonstration"), found[0])
-    if compiled(f" {_ATTACK} ").search(line, start - 1, end + 1):
+    form = next((form for form in found if form != "demonstration"), found[0] if found else None)
+    if form == "riot" or (not form and compiled(f" {_ATTACK} ").search(line, start - 1, end + 1)):
         is_armed = compiled(f" {_ARMED} ").search(line, max(start - 200, 0), end + 200)
         return "armed attack" if is_armed else "riot"
-    return None
+    if not form and wording.precedes(rf"(?:\w+ ){{0,2}}{_STREETS}", end):
+        return "demonstration"  # "Ocuparam a avenida" and "filled the streets".
+    return form
 
 
 def _form_named(group: int | None) -> str:

@@ -40,7 +40,8 @@ PEOPLE = any_of(
     refugees veterans parents mothers relatives families participants militants rebels gunmen monks
     nuns priests muslims christians hindus sikhs dalits tribals fans inmates tenants vendors
     operators pickets professionals graduates undergraduates servants kids girls boys faithful
-    volunteers cadres crowd mob attendees applicants retirees aspirants
+    volunteers cadres opponents idps evictees businesspeople
+    crowd mob attendees applicants retirees aspirants
     (?:protest|demonstrat|support|work|teach|farm|min|driv|trad|villag|march|strik|riot|labou?r
     |lawy|learn|lectur|campaign|follow|pension|prison|dwell|own|rid|hawk|squatt|truck|dock|clean
     |sympathi[sz]|mourn|back|picket|seek|grow|agitat|settl|youngst|employ)[eo]rs
@@ -56,17 +57,20 @@ PEOPLE = any_of(
     (?:agricul|produc?|conduc|oposi)tor[ea]s \w+istas
     (?:min|camion|caminhon|ganad|comun|piquet|cocal|bomb|petrol|garimp)ei?r[oa]s"""
 )
-# Those who are counted at a protest without being part of it, and things.
-OTHERS = any_of(
+# These are the crowd only where the sentence says that they protested.
+BYSTANDERS = any_of(
     """police policemen officers cops soldiers troops gendarmes security personnel paramilitary
     passengers commuters travell?ers tourists customers patients victims hostages journalists
     motorists voters inhabitants spectators policias? policiais agentes efectivos efetivos soldados
     militares antidisturbios uniformados carabineros guardias pms pasajeros passageiros viajeros
-    usuarios turistas clientes pacientes victimas vitimas periodistas jornalistas habitantes
-    jobs schools shops cars vehicles buses trucks tractors houses homes flights cities towns
-    countries unions groups organi[sz]ations companies signatures arrests deaths protests marches
-    empleos escuelas vehiculos camiones tractores vuelos ciudades paises sindicatos firmas empresas
-    organizaciones empregos escolas veiculos caminhoes onibus voos cidades estados entidades"""
+    usuarios turistas clientes pacientes victimas vitimas periodistas jornalistas habitantes"""
+)
+THINGS = any_of(
+    """jobs cuts schools shops cars vehicles buses trucks tractors houses homes flights cities towns
+    countries states districts villages factories hospitals universities unions groups parties
+    organi[sz]ations companies signatures arrests deaths protests marches empleos escuelas vehiculos
+    camiones tractores vuelos ciudades paises sindicatos firmas empresas organizaciones empregos
+    escolas veiculos caminhoes onibus voos cidades estados entidades"""
 )
 MEASURES = any_of(
     r"""% per percent por_ciento por_cento billion bn [ap]_?\.?_?m o_clock
@@ -98,20 +102,32 @@ TAKE_PART = "(?:(?:have|had|has|are|were|also|han|se) ){0,2}" + any_of(
     (?:took|take|taken|taking)_(?:to|part) turn(?:ed)?_(?:out|up) c[oa]me_out join(?:ed)?
     attend(?:ed)? assembled converged massed stormed blocked occupied staged walked_(?:out|off)
     went_on struck rioted picketed chant(?:ed|ing) thronged flooded poured packed filled camped
-    chained participated downed descended barricaded
+    chained held_(?:\w+_){0,2}(?:protest|demo|rall|march|vigil|sit)\w* boycotted lined
+    participated downed descended barricaded
     (?:march|protest|manif[ie]+st|concentr|particip|moviliz|mobiliz|bloque|ocup|congreg|tom|cort
     |fech|par|realiz|encaden)(?:aron|an|aban|ado|aram|am|avam) sal(?:en|ieron) sa(?:em|iram)
     reun(?:en|em|ieron|iram) acudieron asistieron foram_as vao_as fizeram fazem compareceram"""
 )
+PROTEST = any_of(
+    r"""marched protest(?:ed|ing|aron|an|aram|am) demonstrat(?:ed|ing) rallied rioted mutinied
+    took_to went_on_strike walked_out (?:staged|held)_(?:\w+_){0,2}(?:protest|demonstration|sit|march)s?
+    marcharon marcharam se_manifestaron"""
+)
+ENDS_A_SUBJECT = any_of(
+    """as when while after before that but because where against at to were was said cuando
+    mientras tras contra quando enquanto apos (?!united|unemployed|armed|retired|displaced|based
+    |disabled|affiliated|dressed|demobili[sz]ed|integrated|disgruntled)[a-z]+ed"""
+)
 _CROWD = any_of(
-    """crowds? group mob turnout attendance gathering rally march protest demonstration procession
+    """crowds? group mob horde turnout attendance gathering rally march protest demonstration procession
     multitud multidao grupo asistencia participacion publico marcha manifestacion manifestacao"""
 )
 CROWD_OF = (
     f"(?:{_CROWD} (?:of|de)|{_CROWD}(?: [a-z]+){{0,4}} (?:estimated at|numbering|numbered|(?:swelled"
-    "|grew|grown|swelling) to|drew|attracted|reuniu|reune|reunio|congrego|juntou)|numbering|numbered)"
+    "|grew|grown|swelling) to|drew|attracted|reuniu|reune|reunio|congrego|juntou)|numbering|numbered"
+    f"|(?:number of {PEOPLE}|turnout|attendance) (?:was|reached))"
 )
-JOINED_BY = f"(?:(?:joined|attended|protests?|march|rally) by|drew|draws|dispersed?)(?: {ABOUT})*"
+JOINED_BY = f"(?:(?:joined|attended|protests?|march|rally) by|drew|draws|dispersed?|by the|in their)(?: {ABOUT})*"
 TURNOUT = f"{_CROWD}|{PEOPLE}|organi[sz]ers|organizadores|convocantes|{TAKE_PART}"
 _SOURCE = any_of(
     """police organi[sz]ers authorities officials unions? ministry witnesses policia organizadores
@@ -129,11 +145,12 @@ ESTIMATE_AFTER = (
 # Verbs and nouns whose object is not the crowd.
 DONE_TO = any_of(
     r"""arrest(?:ed|ing|s)? detain(?:ed|ing)? kill(?:ed|ing|s)? injur(?:ed|ing) wound(?:ed|ing)
-    jail(?:ed|ing)? charg(?:ed|ing) sentenc(?:ed|ing) releas(?:ed?|ing) freed? rounded_up shot
+    jail(?:ed|ing)? sentenc(?:ed|ing) releas(?:ed?|ing) freed? rounded_up shot
     shot_dead sack(?:ed|ing)? fired dismiss(?:ed|ing)? la(?:y|id|ying)_off expel(?:led)?
     suspend(?:ed)? evict(?:ed|ing)? retrench(?:ed)? abducted kidnapped displac(?:ed|ing) booked
     represent(?:s|ing|ed)? employ(?:s|ing|ed) affect(?:s|ing|ed)? hire recruit reinstate deployed
-    expect(?:s|ed|ing)? home_to
+    expect(?:s|ed|ing)? home_to left leav(?:es|ing) signed_by dej(?:o|a|aron) deix(?:ou|a|aram)
+    (?:support|behalf|memory)_of solidarity_with (?:apoyo|apoio)_a
     (?:arrests?|deaths?|killings?|release|detention|sacking|dismissal|massacre|murder|layoffs?
     |eviction|expulsion|suspension|abduction|kidnapping|reinstatement|retrenchment|population
     |trial|lives|disappearance|membership|workforce|city|town|country|nation)_of
@@ -144,15 +161,14 @@ DONE_TO = any_of(
     |prisao|mortes?|libertacao|assassinato|poblacion|populacao|plantilla|desalojo|despejo|saldo
     |contratacion|contratacao|reincorporacion|readmissao)_d(?:e|os|as)"""
 )
-PASSIVE = "(?:of|de)"
 _AUXILIARY = any_of(
-    """were was are have has had been being also later reportedly who got fueron han sido son
-    resultaron quedaron foram sao ficaram acabaram que"""
+    r"""were was are have has had been being also later reportedly who got fueron han sido son
+    yesterday today now still briefly seriously left on \w+day resultaron quedaron foram sao ficaram acabaram que"""
 )
 SUFFERED = f"(?:{_AUXILIARY} ){{0,4}}" + any_of(
     r"""arrested detained killed injured wounded hurt dead died jailed charged sentenced released
     hospitali[sz]ed missing shot displaced homeless stranded affected fled booked remanded convicted
-    appeared lost_their taken_into in_custody rounded_up expected (?:were|been)_(?:held|sacked|fired
+    appeared lost_their taken_into in_(?:police_)?(?:custody|prison|jail) treated rounded_up expected (?:were|been)_(?:held|sacked|fired
     |dismissed|laid_off|treated|suspended|expelled|deployed) signed murieron morreram fallecieron
     (?:detenid|arrestad|herid|muert|lesionad|fallecid|asesinad|afectad|desaparecid|pres|detid|ferid
     |mort|afetad|procesad|imputad)[oa]s (?:fueron|foram|sido)_(?:despedid|demitid)[oa]s"""

@@ -17,6 +17,13 @@ _RANGE_WORD = " (?:to|and|or|-|y|e|a|o|ou) "
 _FILLER = rf"(?:(?!{words.ENDS_A_NOUN_PHRASE} )[a-z]+ )"
 
 
+_OF = " (?:(?:of|de) (?:the |its |their |l[oa]s |sus )?)?"
+_NOUN = (
+    f"{_OF}{_FILLER}{{0,4}}?"
+    f"(?:(?P<things>{words.THINGS})|(?P<bystanders>{words.BYSTANDERS})|{words.PEOPLE})(?= )"
+)
+
+
 @dataclass(frozen=True)
 class CrowdSize:
     """`high` equals `low` for a single figure. `offsets` has the words of each figure."""
@@ -52,8 +59,8 @@ def crowd_size(
     for figure in _figures(wording):
         if _is_crowd(wording, figure, marked, is_known=bool(crowd)) and (
             not crowd
-            or figure.is_number > any(other.is_number for other in crowd[-3:])
             or _is_estimate(wording, figure)
+            or (figure.is_number > crowd[-1].is_number and _takes_part(wording, figure.end))
         ):
             crowd.append(figure)
     if not (crowd := [figure for figure in crowd if figure.is_number] or crowd):
@@ -101,44 +108,63 @@ def _is_estimate(wording: Wording, figure: _Figure) -> bool:
     )
 
 
+def _takes_part(wording: Wording, end: int, verbs: str = words.TAKE_PART) -> bool:
+    """Whether the phrase that begins with the figure is the subject of such a verb."""
+    aside = "(?:, [a-z ]{1,60} , )?"
+    return wording.precedes(rf"(?:(?!{words.ENDS_A_SUBJECT} )[a-z]+ ){{0,14}}?{aside}{verbs}", end)
+
+
 def _is_crowd(wording: Wording, figure: _Figure, marked: bytearray, is_known: bool) -> bool:
     start, end = figure.start, figure.end
     if wording.precedes(words.MEASURES, end) or wording.follows(words.LABELS, start, 24):
         return False
-    after = wording.after(end, 160)
-    lead = rf" (?:(?:of|de) (?:the |its |their |l[oa]s |sus )?)?{_FILLER}{{0,4}}?"
-    noun = compiled(rf"{lead}(?:(?P<others>{words.OTHERS})|{words.PEOPLE})(?= )").match(after)
-    if noun and noun["others"] and not marked[end + noun.end() - 1]:
-        return False
-    if not noun and (plain := compiled(rf"{lead}[a-z]+(?= )").match(after)):
-        is_person = marked[end + plain.end() - 1] and not wording.precedes(words.OTHERS, end)
-        acts = wording.precedes(rf"(?:of |de )?[a-z]+s (?:[a-z]+ )?{words.TAKE_PART}", end)
-        noun = plain if is_person or acts else None
-    stands_alone = wording.precedes(rf"[^a-z\d]|{words.ENDS_A_NOUN_PHRASE}(?<!of)(?<!de)|$", end)
-    stands_alone |= not after.strip()
-    is_counted = (
-        noun
-        or wording.precedes(f"strong|(?:more |others |of them )?{words.TAKE_PART}", end)
-        or (stands_alone and wording.follows(f"{words.CROWD_OF}(?: {words.ABOUT})*", start))
-        or (stands_alone and not figure.is_number and wording.follows(words.JOINED_BY, start))
-        or (
-            stands_alone
-            and _is_estimate(wording, figure)
-            and (is_known or wording.has(words.TURNOUT))
-        )
-    )
-    if not is_counted or _is_year(wording, figure):
+    if _is_year(wording, figure) or (figure.high <= 31 and wording.precedes("march|may", end)):
         return False
     if figure.high < 10 and not wording.precedes(
-        rf"{_FILLER}{{1,3}}(?:(?:who|que|se) )?{words.TAKE_PART}", end
+        rf"{_FILLER}{{1,3}}(?:(?:who|que) )?{words.TAKE_PART}", end
     ):
         return False  # A handful is mostly the speakers, the leaders or the victims.
-    rest = end + (noun.end() if noun else 0)
-    is_victim = wording.follows(rf"{words.DONE_TO}(?: {words.ABOUT})*", start)
-    if is_victim and figure.high >= 10 and wording.precedes(words.TAKE_PART, rest):
-        is_victim = not wording.follows(words.PASSIVE, start)
-        is_victim &= not wording.precedes(r"\w+ed|\w+ron|\w+ram|took", rest)
-    return not is_victim and not wording.precedes(
-        rf"(?:(?!{words.TAKE_PART} ){_FILLER}){{0,3}}(?:, [a-z\d ]{{1,50}} , )?{words.SUFFERED}",
-        rest,
-    )
+    after = wording.after(end)
+    noun = compiled(_NOUN).match(after)
+    if noun and noun["things"]:
+        return False
+    if noun and noun["bystanders"]:
+        is_counted = _takes_part(wording, end, words.PROTEST) or wording.follows(
+            f"(?:protest|demonstration|march|strike) (?:of|by)(?: {words.ABOUT})*", start
+        )
+    else:
+        word = compiled(rf"{_OF}(?!{words.ENDS_A_NOUN_PHRASE} )[a-z]+").match(after)
+        is_counted = bool(
+            noun
+            or (word and marked[end + word.end() - 1])
+            or (word and _takes_part(wording, end))
+            or _stands_for_people(wording, figure, is_known)
+        )
+    return is_counted and not _are_victims(wording, figure, end + (noun.end() if noun else 0))
+
+
+def _stands_for_people(wording: Wording, figure: _Figure, is_known: bool) -> bool:
+    """For a figure without a noun: "a crowd of 500", "15.000 según la policía"."""
+    start, end = figure.start, figure.end
+    if wording.precedes(f"strong|(?:more |others )?{words.TAKE_PART}", end):
+        return True
+    if wording.follows(f"{words.CROWD_OF}(?: {words.ABOUT})*", start):
+        return True
+    if wording.precedes(rf"of|de|(?!{words.ENDS_A_NOUN_PHRASE} )[a-z]+", end):
+        return False
+    if not figure.is_number and wording.follows(words.JOINED_BY, start):
+        return True
+    return _is_estimate(wording, figure) and (is_known or wording.has(words.TURNOUT))
+
+
+def _are_victims(wording: Wording, figure: _Figure, noun_end: int) -> bool:
+    """The arrested, the hurt, the dismissed and those whom a union speaks for."""
+    if wording.follows(
+        rf"(?:\d+|{NUMBER_WORD}|some) (?:of the|de l[oa]s|d[oa]s)", figure.start, 30
+    ):
+        return False  # "Thirty of the 500 were arrested".
+    if wording.follows(rf"{words.DONE_TO}(?: {words.ABOUT})*", figure.start):
+        return True
+    more = rf"(?:(?!{words.TAKE_PART} ){_FILLER}){{0,3}}"
+    others = rf"(?:, [a-z\d ]{{1,50}} , |(?:and|y|e) (?:\d+|{NUMBER_WORD}) {more})?"
+    return wording.precedes(f"{more}{others}{words.SUFFERED}", noun_end)

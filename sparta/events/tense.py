@@ -79,4 +79,6 @@ def tense_around(wording: Wording, start: int, end: int) -> int:
         for index in indices:
             if tense := _tense_at(wording, index):
                 return tense
+            if wording.words[index] in ("is", "are") and index < first:
+                return UNKNOWN  # The verbs before that one are another clause's.
     return UNKNOWN

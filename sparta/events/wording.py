@@ -21,10 +21,11 @@ _WORD = re.compile(
 )
 _COMMON_WORDS = {
     "en": "the of and in on to was were for with by at that their will has have is are",
-    "es": "el la los las del y en un una con al se su sus es hoy ayer fue han sin según hay",
+    "es": "el la los las del y en un una con al se su sus es hoy ayer fue han sin según hay ñ",
     "pr": "o os as do da dos das em um uma com ao na nas e não foi foram ontem hoje nesta neste "
-    "feira pelo pela há à greve",
+    "feira pelo pela há à greve ã õ ç",
 }
+_LETTERS = set("ñãõç")
 _LANGUAGE_OF = {word: lang for lang, words in _COMMON_WORDS.items() for word in words.split()}
 
 
@@ -59,6 +60,7 @@ class Wording:
         self.lang = known_or_as_typed(lang or "")
         if self.lang not in _COMMON_WORDS:
             votes = [_LANGUAGE_OF.get(word) for word in self.accented]
+            votes += [_LANGUAGE_OF.get(letter) for letter in set("".join(self.accented)) & _LETTERS]
             self.lang = max(_COMMON_WORDS, key=votes.count)
         self._positions = list(accumulate((len(word) + 1 for word in self.words), initial=1))
         spans = [word.span() for word in found]
