@@ -1,23 +1,25 @@
-"""The page that `extract` writes. Its counts cover the whole job; its articles have a budget."""
+"""The page that `extract` writes. It holds every event, and whole articles up to a budget."""
 
 import sqlite3
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from sparta.document import Document
-from sparta.events.event import Event
-from sparta.formats.table_writers import as_text
-from sparta.highlighting import legend_of, segments
-from sparta.pages.rendering import render
+from markupsafe import Markup
 
-MAX_ARTICLES = 2_000
-MAX_CHARACTERS = 5_000_000
-_STEPS = 20
-"""Stops of the confidence slider."""
+from sparta.document import Document
+from sparta.events.event import EVENT_COLUMNS, FORMS, Account, Event
+from sparta.highlighting import legend
+from sparta.pages.rendering import render, script_json
+from sparta.pages.shown_articles import rounded, shown_article
+
+MAX_CHARACTERS = 8_000_000
+"""Of whole articles, with their spans and other columns."""
+_STOPS = (*(n / 20 for n in range(20)), 0.96, 0.97, 0.98, 0.99, 0.995, 0.999)
+"""Of the confidence slider, which leaves out those that would change nothing."""
 _TOP = 8
 _RANKED = ("place", "organizer", "trigger")
-_TITLES = ("title", "headline", "titulo", "título")
-_DETAILS = 6
 
 
 class ExtractionPage:
@@ -25,78 +27,78 @@ class ExtractionPage:
         self.labels = list(labels)
         self.ranked = [label for label in _RANKED if label in labels]
         self.ranked += [label for label in labels if label not in _RANKED][: 3 - len(self.ranked)]
-        self.totals = {label: [0] * _STEPS for label in labels}
-        self.articles: list[dict[str, Any]] = []
-        self.characters = self.with_spans = 0
+        self.totals = {label: [0] * len(_STOPS) for label in labels}
+        self.articles: list[Markup] = []
+        self.position = self.characters = self.with_spans = self.whole = 0
+        self.seen_events: set[str] = set()
+        self.accounts: dict[int, list[tuple[str, Account]]] = defaultdict(list)
         # A temporary database spills to disk, so a million distinct names take no more memory.
         self.counts = sqlite3.connect("")
         self.counts.execute(
-            "CREATE TABLE counts (label, name, step, text, n, PRIMARY KEY (label, name, step)) "
+            "CREATE TABLE counts (label, name, stop, text, n, PRIMARY KEY (label, name, stop)) "
             "WITHOUT ROWID"
         )
 
     def add(self, article: Document) -> None:
-        if article.problem or article.is_protest is False or not (spans := article.spans):
+        """Takes every article of the input in order, each with its merged events."""
+        accounts = self._accounts_of(article)
+        if not (spans := article.spans) and not accounts:
             return
         self.with_spans += 1
         for span in spans:
-            step = _step(span.confidence)
-            self.totals[span.label][step] += 1
+            stop = bisect_right(_STOPS, rounded(span.confidence)) - 1
+            self.totals[span.label][stop] += 1
             if span.label in self.ranked:
                 text = " ".join(span.text.split())
                 self.counts.execute(
                     "INSERT INTO counts VALUES (?, ?, ?, ?, 1) ON CONFLICT DO UPDATE SET n = n + 1",
-                    (span.label, text.lower(), step, text),
+                    (span.label, text.lower(), stop, text),
                 )
-        fits = self.characters + len(article.text or "") <= MAX_CHARACTERS
-        if fits and len(self.articles) < MAX_ARTICLES:
-            self.characters += len(article.text or "")
-            self.articles.append(_shown(article))
+        whole = self.characters + len(article.text or "") <= MAX_CHARACTERS
+        if whole or accounts:
+            self.articles.append(script_json(shown_article(article, accounts, whole)))
+        if whole:
+            self.whole += 1
+            self.characters += len(self.articles[-1])
 
     def render(self, summary: Mapping[str, Any], events: Sequence[Event] = ()) -> bytes:
-        data = {
-            "steps": _STEPS,
-            "labels": {
-                label: {**legend_of(label), "totals": self.totals[label]} for label in self.labels
+        return render(
+            "extraction.html",
+            summary=summary,
+            with_spans=self.with_spans,
+            whole=self.whole,
+            articles=self.articles,
+            event_count=len(events),
+            events=(script_json([*event.cells().values()]) for event in events),
+            has_map=any(event.latitude is not None for event in events),
+            data={
+                "stops": _STOPS,
+                "labels": legend(self.labels),
+                "totals": self.totals,
+                "top": {label: self._top(label) for label in self.ranked},
+                "columns": EVENT_COLUMNS,
+                "forms": FORMS,
             },
-            "top": [
-                {"label": label, "heading": legend_of(label)["heading"], "byStep": self._top(label)}
-                for label in self.ranked
-            ],
-            "articles": self.articles,
-        }
-        return render("extraction.html", summary=summary, with_spans=self.with_spans, data=data)
+        )
 
     def close(self) -> None:
         self.counts.close()
 
+    def _accounts_of(self, article: Document) -> list[tuple[str, Account]]:
+        # An event may have thousands of accounts, so they are sorted out once.
+        for event in article.events:
+            if event.event not in self.seen_events:
+                self.seen_events.add(event.event)
+                for account in event.accounts:
+                    self.accounts[account.position].append((event.event, account))
+        self.position += 1
+        return self.accounts.pop(self.position - 1, [])
+
     def _top(self, label: str) -> list[list[tuple[str, int]]]:
+        """The commonest spans at each stop of the slider."""
         query = (
-            "SELECT max(text), sum(n) AS total FROM counts WHERE label = ? AND step >= ? "
+            "SELECT max(text), sum(n) AS total FROM counts WHERE label = ? AND stop >= ? "
             "GROUP BY name ORDER BY total DESC, name LIMIT ?"
         )
-        return [self.counts.execute(query, (label, s, _TOP)).fetchall() for s in range(_STEPS)]
-
-
-def _step(confidence: float | None) -> int:
-    # Rounded as in the tables, so that filtering a table gives the page's counts.
-    ten_thousandths = 10_000 if confidence is None else round(confidence * 10_000)
-    return min(ten_thousandths * _STEPS // 10_000, _STEPS - 1)
-
-
-def _shown(article: Document) -> dict[str, Any]:
-    details = {name: text for name, value in article.meta.items() if (text := as_text(value))}
-    title = next((name for name in details if name.lower() in _TITLES), None)
-    return {
-        "id": as_text(article.id),
-        "title": details.pop(title)[:300] if title else None,
-        "details": [(name, text) for name, text in details.items() if len(text) <= 120][:_DETAILS],
-        "probability": article.probability and round(article.probability, 2),
-        # Cut here, because JavaScript counts an emoji as two characters.
-        "parts": [
-            part
-            if isinstance(part, str)
-            else (part.text, part.label, _step(part.confidence), round(part.confidence or 0, 2))
-            for part in segments((article.text or ""), article.spans)
-        ],
-    }
+        stops = range(len(_STOPS))
+        return [self.counts.execute(query, (label, stop, _TOP)).fetchall() for stop in stops]

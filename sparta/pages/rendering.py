@@ -1,17 +1,27 @@
 """Templates, style and scripts, put together as one file."""
 
+import json
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from sparta.errors import InputError
 from sparta.runtime.storage import atomic_path
 
 
 def render(template: str, **values: Any) -> bytes:
-    return _environment().get_template(template).render(values).encode("utf-8", "backslashreplace")
+    # Piece by piece, since one emoji makes a whole string take four bytes a character.
+    pieces = _environment().get_template(template).generate(values)
+    return b"".join(piece.encode("utf-8", "backslashreplace") for piece in pieces)
+
+
+def script_json(value: Any) -> Markup:
+    """JSON that cannot end its script element. Dates become ISO days."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), default=str)
+    return Markup(text.replace("<", "\\u003c"))
 
 
 def write_page(path: Path, html: bytes, kind: str, called: str) -> Path:
@@ -36,6 +46,5 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters.update(thousands="{:,}".format)
+    environment.filters.update(thousands="{:,}".format, script_json=script_json)
     return environment

@@ -34,3 +34,8 @@ def visit(browser):
     yield open_page
     context.close()
     assert not faults
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "page.html"

@@ -7,11 +7,6 @@ from tests.corpus_for_tests import document
 from tests.pages.reading import cells, focused
 
 
-@pytest.fixture
-def path(tmp_path):
-    return tmp_path / "errors.html"
-
-
 @pytest.mark.parametrize("order", [1, -1])
 def test_two_systems_are_compared_where_they_differ(path, visit, order):
     gold, ours, theirs = (

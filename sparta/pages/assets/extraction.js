@@ -1,95 +1,71 @@
-// A part of an article is plain text, or a span: [text, label, confidence step, confidence].
-const PREVIEW_CHARACTERS = 4000;
-const labels = Object.keys(data.labels);
-const filter = { labels: new Set(labels), step: 0, chosen: null };
-const isSpan = (part) => typeof part !== "string";
-const textOf = (part) => (isSpan(part) ? part[0] : part);
-const plain = (text) => text.trim().replace(/\s+/g, " ").toLowerCase();
-const passes = (part) => isSpan(part) && filter.labels.has(part[1]) && part[2] >= filter.step;
-const isChosen = (label, text) => filter.chosen?.label === label && filter.chosen.name === plain(text);
+// The controls that the two views share.
+const asList = (values) => String(new URLSearchParams(values.map((value) => ["", value])));
+const cleared = () => Object.fromEntries(Object.keys(state).map((name) => [name, ["view", "order"].includes(name) ? state[name] : ""]));
 
-function matches(article, query) {
-  const wanted = (part) => passes(part) && (!filter.chosen || isChosen(part[1], part[0]));
-  if (!article.parts.some(wanted)) return false;
-  if (!query) return true;
-  const text = article.parts.map(textOf).join("");
-  article.searched ??= plain([article.id, article.title, article.details, text].join(" "));
-  return article.searched.includes(query);
+// On a phone, what a tap has chosen would be below the screen's edge.
+function choose(changes, isPointer) {
+  change(changes);
+  if (isPointer && matchMedia("(max-width: 760px)").matches) byId("list").scrollIntoView();
 }
 
-function articleCard(article, _index, _all, limit = PREVIEW_CHARACTERS) {
-  const byline = make("div", { class: "byline" }, make("h3", {}, article.title ?? article.id));
-  const details = article.details.map(([name, value]) => `${name}: ${value}`);
-  if (article.title) details.unshift(article.id);
-  if (article.probability !== null) details.push(`protest probability ${article.probability.toFixed(2)}`);
-  byline.append(...details.map((detail) => make("span", {}, detail)));
-
-  const paragraph = () => make("p", { class: "text", dir: "auto" });
-  const card = make("article", { class: "card" }, byline, paragraph());
-  let length = 0;
-  for (const part of article.parts) {
-    const text = textOf(part);
-    if (passes(part)) {
-      card.lastChild.append(mark([text], part[1], { title: `${part[1]}, confidence ${part[3].toFixed(2)}` }));
-    } else {
-      text.slice(0, limit - length).split(/\r?\n\s*\n/).forEach((piece, index) => {
-        if (index) card.append(paragraph());
-        card.lastChild.append(piece);
-      });
-    }
-    length += text.length;
-    if (length > limit) {
-      const onclick = () => card.replaceWith(articleCard(article, 0, [], Infinity));
-      card.append(make("button", { class: "plain", onclick }, "Show the whole article"));
-      break;
-    }
-  }
-  return card;
+// Every stop after the first leaves something out. Returns the least confidence that passes.
+function slider(name, live) {
+  const least = data.stops.includes(Number(state[name])) ? Number(state[name]) : 0;
+  const input = byId("confidence");
+  input.max = Math.max(0, live.length - 1);
+  input.value = Math.min(input.max, live.filter((stop) => stop < least).length);
+  input.parentElement.hidden = live.length < 2;
+  input.oninput = () => change({ [name]: Number(input.value) ? String(live[input.value]) : "" });
+  input.ariaValueText = byId("threshold").value = least ? `≥ ${least}` : "any";
+  return least;
 }
 
-function labelChip(label) {
-  const style = `--colour:${data.labels[label].colour}`;
-  const onclick = (event) => {
-    if (event.detail === 2) filter.labels = new Set([label]);
-    else if (!filter.labels.delete(label)) filter.labels.add(label);
-    if (!filter.labels.has(filter.chosen?.label)) filter.chosen = null;
-    update();
+// With no chip pressed, everything passes. So one press shows a label or a form alone.
+function drawChips(name, choices) {
+  const chosen = listed(name);
+  const chip = ([value, text, count, colour]) => {
+    const pressed = chosen.includes(value);
+    const onclick = () => change({ [name]: asList(pressed ? chosen.filter((other) => other !== value) : [...chosen, value]) });
+    const attributes = { class: `chip ${name}`, style: `--colour:${colour}`, onclick, "data-key": `chip ${value}`, "aria-pressed": pressed };
+    return make("button", attributes, text, make("b", {}, thousands(count)));
   };
-  return make("button", { class: "chip", style, onclick }, label, make("b", {}));
+  byId("chips").replaceChildren(...choices.map(chip));
 }
 
-function topCard({ label, heading, byStep }) {
-  const rows = byStep[filter.step];
-  const bar = ([text, count]) => {
-    const onclick = () => {
-      filter.chosen = isChosen(label, text) ? null : { label, name: plain(text) };
-      filter.labels.add(label);
-      update();
-    };
-    const style = `--colour:${data.labels[label].colour};--share:${(100 * count) / rows[0][1]}%`;
-    const attributes = { class: "bar", style, onclick, "aria-pressed": isChosen(label, text) };
+function bars(name, rows) {
+  const bar = ([text, count, pressed, changes]) => {
+    const onclick = (click) => choose(changes, click.detail);
+    const attributes = { class: "bar", style: `--share:${(100 * count) / rows[0][1]}%`, onclick, "data-key": `${name} bar ${text}`, "aria-pressed": pressed };
     return make("button", attributes, make("span", {}, text), make("b", {}, thousands(count)));
   };
-  const body = rows.length ? rows.map(bar) : [make("p", { class: "muted" }, "None found.")];
-  return make("section", { class: "card", "data-top": label }, make("h3", {}, heading), ...body);
+  return rows.length ? rows.map(bar) : [make("p", { class: "muted" }, "None found.")];
 }
 
-function update() {
-  filter.step = Number(byId("confidence").value);
-  byId("threshold").value = (filter.step / data.steps).toFixed(2);
-  labels.forEach((label, index) => {
-    const chip = byId("labels").children[index];
-    const total = data.labels[label].totals.slice(filter.step).reduce((a, b) => a + b, 0);
-    chip.setAttribute("aria-pressed", filter.labels.has(label));
-    chip.lastChild.textContent = thousands(total);
-  });
-  const listed = ({ label, byStep }) => byStep[filter.step].some(([text]) => isChosen(label, text));
-  if (!data.top.some(listed)) filter.chosen = null;
-  byId("top").replaceChildren(...data.top.map(topCard));
-  const query = plain(byId("search").value);
-  paged(data.articles.filter((article) => matches(article, query)), "article", (shown) => shown.map(articleCard));
+function drawActive(count, total, noun, filters) {
+  const { id, query } = search(state.search);
+  const active = Object.entries({ search: id ? `id ${id}` : query.trim() && `search: ${query}`, ...filters }).filter(([, text]) => text);
+  const button = (text, changes, attributes = { class: "link" }) => make("button", { ...attributes, onclick: () => change(changes, "count") }, text);
+  const buttons = active.map(([name, text]) => button(text, { [name]: "" }, { class: "chip removable", title: "Remove this filter" }));
+  if (id) buttons.push(button("Search the text instead", { search: `"${id}"` }));
+  if (active.length) buttons.push(button("Clear", cleared()));
+  byId("count").textContent = `${active.length ? `${thousands(count)} of ` : ""}${counted(total, noun)}`;
+  byId("active").replaceChildren(...buttons);
 }
 
-byId("labels").append(...labels.map(labelChip));
-byId("confidence").oninput = byId("search").oninput = update;
-start(update);
+function drawExtraction() {
+  const view = events.length && state.view !== "articles" ? "events" : "articles";
+  byId("results").className = `of-${view}`;
+  for (const name of ["events", "articles"]) byId(`show-${name}`).ariaPressed = name === view;
+  if (byId("search").value !== (state.search ?? "")) byId("search").value = state.search ?? "";
+  (view === "events" ? drawEvents : drawArticles)();
+}
+
+byId("show-events").onclick = () => change({ view: "" });
+byId("show-articles").onclick = () => change({ view: "articles" });
+byId("search").oninput = () => change({ search: byId("search").value });
+let drawnWidth = innerWidth;
+onresize = () => {
+  if (innerWidth !== drawnWidth) change({ page: state.page ?? "" });
+  drawnWidth = innerWidth;
+};
+start(drawExtraction);

@@ -53,8 +53,8 @@ function change(changes, focus = document.activeElement.dataset.key) {
 }
 
 function focusOn(key) {
-  const element = key && document.querySelector(`[data-key="${CSS.escape(key)}"]`);
-  element?.focus?.({ preventScroll: true });
+  const find = (key) => document.querySelector(`[data-key="${CSS.escape(key)}"]`);
+  if (key) (find(key) ?? find("count"))?.focus({ preventScroll: true });
 }
 
 // Only one page of a list is in the document at a time, however long the list is.
