@@ -5,6 +5,8 @@ import zlib
 from pathlib import Path
 
 from sparta.formats.articles import ArticleFile
+from sparta.formats.case import START
+from sparta.formats.conll import DOCSTART
 from sparta.formats.factiva import is_factiva
 from sparta.formats.json_lines import parse_line
 from sparta.formats.nexis import is_nexis
@@ -53,6 +55,8 @@ def format_by_content(source: ArticleFile, is_stream: bool) -> str:
 
 
 def _is_header(source: ArticleFile, first: str, second: str, is_stream: bool) -> bool:
+    if first.startswith((START, DOCSTART)):
+        return False
     columns, cells = source.columns, re.split("[,;\t]", first[:10_000].replace('"', ""))
     if (columns.text or columns.id) and (is_stream or source.is_named):
         return True

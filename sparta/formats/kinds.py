@@ -120,7 +120,7 @@ def tool_kind_of(row: Object) -> FileKind | None:
     keys = annotations.span_keys(row) if "text" in row or "data" in row else []
     # Beside a class, an empty list says too little. It may be a column of something else.
     is_class = not isinstance(label := row.get("label"), list | dict) and label in CLASSES
-    if not keys or (is_class and not row[keys[0]]):
+    if not keys or (is_class and not row[keys[0]] and keys[0] != "spans"):
         return None
     if "annotation_id" in row:
         return FileKind.LABEL_STUDIO

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from sparta.inputs.pairs import sentence_pairs
 from sparta.models.hardware import to_device
 
-_PAIR_WIDTH, _LIKENESS = 128, 6.0
+_PAIR_WIDTH, _FARTHEST, _SCALE = 128, 6, 20.0
 
 
 @dataclass(frozen=True)
@@ -51,20 +51,35 @@ class PairHead(nn.Module):
             nn.Linear(2 * _PAIR_WIDTH, _PAIR_WIDTH), nn.GELU(), _fresh_linear(_PAIR_WIDTH, 1)
         )
         # An encoder's own similarity is a good start, long before the layers above have learnt.
-        self.likeness = nn.Parameter(torch.tensor([_LIKENESS, -0.6 * _LIKENESS]))
+        self.likeness = nn.Parameter(torch.tensor([0.3]))
+        self.by_distance = nn.Parameter(torch.linspace(0.02, -0.1, _FARTHEST))
 
-    def forward(self, sentences_SW: Tensor, document_lengths: Sequence[int]) -> Tensor:
-        starts = np.cumsum([0, *document_lengths])
-        pairs = [
-            np.stack(sentence_pairs(n)) + at
-            for n, at in zip(document_lengths, starts, strict=False)
-        ]
-        sides = to_device(np.concatenate(pairs, 1), sentences_SW.device)
-        sentences_SW = sentences_SW.float()
-        a_PW, b_PW = (F.normalize(sentences_SW).index_select(0, side) for side in sides)
-        u, v = (self.project(sentences_SW).index_select(0, side) for side in sides)
+    def forward(
+        self, sentences_SW: Tensor, document_lengths: Sequence[int], counted_S: Tensor
+    ) -> Tensor:
+        """Distances are in `counted_S` sentences, so that an article's other ones add none."""
+        starts = np.cumsum([0, *document_lengths[:-1]])
+        own = zip(map(sentence_pairs, document_lengths), starts, strict=True)
+        sides = np.concatenate([np.stack(pairs) + start for pairs, start in own], 1)
+
+        def of_pairs(values: Tensor) -> list[Tensor]:
+            return [values.index_select(0, side) for side in to_device(sides, values.device)]
+
+        u, v = of_pairs(self.project(sentences_SW := sentences_SW.float()))
         learnt_P = self.compare(torch.cat([u * v, (u - v).abs()], 1))[:, 0]
-        return learnt_P + self.likeness[0] * (a_PW * b_PW).sum(1) + self.likeness[1]
+        a_PW, b_PW = of_pairs(F.normalize(sentences_SW))
+        earlier, later = of_pairs(counted_S.long().cumsum(0))
+        by_distance_P = self.by_distance.index_select(0, (later - earlier).clamp(1, _FARTHEST) - 1)
+        # Single numbers learn too slowly at the rate of a layer, so these two are scaled up.
+        return learnt_P + _SCALE * (self.likeness * ((a_PW * b_PW).sum(1) - 0.6) + by_distance_P)
+
+
+def with_spans(words_NT: Tensor | None, sentence_lengths: Sequence[int], like: Tensor) -> Tensor:
+    """Which sentences have a word whose best tag is not the first, O. Without a tagger, all do."""
+    if words_NT is None:
+        return like.new_ones(len(sentence_lengths))
+    sentence_N = group_of(sentence_lengths, words_NT.device)
+    return _sums((words_NT.argmax(1) > 0).float(), sentence_N, len(sentence_lengths)) > 0
 
 
 class WindowHeads(nn.Module):
@@ -99,5 +114,8 @@ class WindowHeads(nn.Module):
             document, count = group_of(document_lengths, device), len(document_lengths)
             total_D = _sums(evidence_S.clamp(-60, 60).exp(), document, count)
             documents_D = (total_D / to_device(np.array(document_lengths), device)).log()
-        pairs_P = self.events(means_SW, document_lengths) if self.events else None
+        pairs_P = None
+        if self.events:
+            counted_S = with_spans(words_NT, sentence_lengths, means_SW)
+            pairs_P = self.events(means_SW, document_lengths, counted_S)
         return Logits(words_NT, sentences_S, documents_D, pairs_P)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from sparta.models.gru import BiGru
 from sparta.models.hardware import to_device
-from sparta.models.heads import Logits, PairHead
+from sparta.models.heads import Logits, PairHead, with_spans
 from sparta.models.kernels.backend import Backend
 from sparta.models.kernels.gru import BATCHED_GRU, run_batched_gru
 
@@ -67,10 +67,13 @@ class MultitaskHeads(nn.Module):
         document_lengths: Sequence[int],
     ) -> Logits:
         pieces_NG, sentences_SG = self.within(states_NW, sentence_pieces)
-        words = sentences = documents = None
-        events = self.events(sentences_SG, document_lengths) if self.events else None
+        words = sentences = documents = events = None
         if self.words:
             words = self.words(pieces_NG.index_select(0, to_device(firsts, states_NW.device)))
+        if self.events:
+            lengths = np.diff(np.searchsorted(firsts, np.cumsum([0, *sentence_pieces]))).tolist()
+            counted_S = with_spans(words, lengths, sentences_SG)
+            events = self.events(sentences_SG, document_lengths, counted_S)
         if self.across:
             sentences_SG, documents_DG = self.across(sentences_SG, document_lengths)
             sentences = self.sentences(sentences_SG)[:, 0] if self.sentences else None

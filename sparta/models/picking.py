@@ -26,10 +26,9 @@ def newest_run(
     runs = [run for run in all_runs("finetune", "average") if run.is_finished]
     for subtask, run in product(wanted, runs):
         try:
-            description = _usable(run, force or subtask is not SPANS)
+            description = _whole_model(run)
         except InputError as problem:
-            passed_over.append(str(problem).rstrip("."))
-            say(f"Passing over {run.folder}: {problem}")
+            say(f"Passing over {run.folder}. {problem}")
             continue
         if subtask not in description.subtasks:
             continue
@@ -37,6 +36,9 @@ def newest_run(
             passed_over.append(f"{run.folder} was trained on the fictional sample")
         elif subtask is SPANS and not set(labels) <= set(description.labels):
             passed_over.append(f"{run.folder} has the labels {', '.join(description.labels)}")
+        elif subtask is SPANS and description.predicts_only_o and not force:
+            passed_over.append(f"{run.folder} predicts only O, and needs --force")
+            say(f"Passing over {run.folder}. It predicted only O on its dev set.")
         else:
             return run.folder
     why = f" ({passed_over[0]})" if passed_over else ""
@@ -46,12 +48,10 @@ def newest_run(
     )
 
 
-def _usable(run: Run, may_find_nothing: bool) -> Description:
+def _whole_model(run: Run) -> Description:
     folder = run.folder / "model"
     if not (description := read_description(folder)):
-        raise InputError(f"{run.folder} holds no single model.")
-    if description.predicts_only_o and not may_find_nothing:
-        raise InputError(f"{run.folder} predicted only O on its dev set, and needs --force.")
+        raise InputError("It holds no single model.")
     names = ["config.json", "tokenizer.json", "model.safetensors"]
     names += ["heads.safetensors"] * (description.subtasks != {SPANS})
     for path in (folder / name for name in names):

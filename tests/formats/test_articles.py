@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sparta.errors import InputError
 from sparta.extraction.survey import survey
 from sparta.formats.article_files import open_articles
-from sparta.formats.articles import EMPTY, MAX_CHARACTERS, table_articles
+from sparta.formats.articles import EMPTY, MAX_CHARACTERS
 from sparta.formats.columns import Columns
 
 
@@ -55,12 +55,12 @@ def test_tables_as_spreadsheets_save_them(file, content):
 
 
 @given(st.lists(st.tuples(st.text(), st.text()), min_size=1, max_size=5), st.sampled_from(",;\t"))
-def test_any_cells_come_back(cells, delimiter):
+def test_any_cells_come_back(tmp_path_factory, cells, delimiter):
     rows = [(f"0{n}", f"{text}x", note) for n, (text, note) in enumerate(cells)]
     saved = io.StringIO(newline="")
     csv.writer(saved, delimiter=delimiter).writerows([("id", "text", "note"), *rows])
-    saved.seek(0)
-    found = table_articles(saved, "news.csv", Columns())
+    (path := tmp_path_factory.getbasetemp() / "cells.csv").write_bytes(saved.getvalue().encode())
+    found = read(path)
     assert [(a.id, a.text, a.meta["note"]) for a in found] == rows
 
 

@@ -74,7 +74,6 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(saved, text):
         ("SAMPLE_START\tO\nFarmers", "Farmers", "line 1: .*must be SAMPLE_START"),
         ("SAMPLE_START\tO", "SAMPLE_START", "line 2: .*has a tag"),
         (CLEAN, " \n", "is empty"),
-        (CLEAN, '[\n{"text": "a"}]', "one JSON list"),
         (CLEAN, "Farmers marched on Monday.", "sparta extract"),
     ],
 )
@@ -139,8 +138,7 @@ def test_conll_documents(saved, text, sizes):
 def test_conll_faults(saved):
     with pytest.raises(InputError, match="line 2: .*no tag"):
         read(saved("a O\nb\n"))
-    with pytest.raises(InputError, match="first column numbers the words"):
-        read(saved("1 a O\n2 b O\n3 c O\n"))
+    assert read(saved("1 a O\n2 b O\n3 c O\n"))[0].words == ["a", "b", "c"]
 
 
 def lines(*rows):
@@ -185,7 +183,7 @@ def test_a_corpus_folder_keeps_split_and_origin(saved, tmp_path):
     row = {"id": "a", "text": "Uno. Dos.", "lang": "pt", "label": 1, "split": "test", "origin": "f"}
     saved(lines(row), "part.jsonl")
     (one,) = read(tmp_path)
-    assert (one.lang, one.label, one.origin, one.meta) == ("pr", 1, "f", {"split": "test"})
+    assert (one.lang, one.label, one.origin, one.meta["split"]) == ("pr", 1, "f", "test")
     assert (subtask_of(tmp_path).number, len(one.sentences)) == (1, 2)
 
 

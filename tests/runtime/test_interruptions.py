@@ -31,6 +31,8 @@ COMMANDS = {
     "average": ("average in/tagger in/other --out out", "out/run.json"),
     "predict": ("predict --model in/tagger --test in/en-dev.txt --out out", "out/.*.partial"),
     "extract": ("extract in/news.jsonl --model in/tagger --format xlsx --out out", RECEIPT),
+    "convert": ("convert in/en-dev.txt --to jsonl --out out/dev.jsonl", "out/.*.lock"),
+    "evaluate": ("evaluate in/en-dev.txt --model in/tagger --out out", "out/.*.partial"),
     "report": ("report in/tagger --out out/page.html", "out/.*.partial"),
     "project": (
         "project in/marches.txt --lang es --translator in/es.argosmodel --aligner in/aligner "
@@ -52,7 +54,7 @@ COMMANDS = {
     "stats": ("corpus stats in/stories.jsonl --out out", "out/.*.lock"),
 }  # fmt: skip
 # These are done in a moment, or have nothing to go on from.
-STARTS_AGAIN = ("average", "predict", "report", "stats")
+STARTS_AGAIN = ("average", "predict", "convert", "evaluate", "report", "stats")
 # They hold times, or the folder's name.
 VARYING = re.compile(r"run\.json|outcome\.json|results\.json|README\.md|.*\.(log|xlsx|sqlite)")
 

@@ -68,7 +68,9 @@ def test_the_score_of_any_pair_of_files_is_the_official_one(tmp_path_factory, do
 @given(DOCUMENTS)
 def test_span_scores_agree_with_conlleval(sentences):
     sides = [[tuple(r[column] or r[1] for r in rows) for rows in sentences] for column in (1, 2)]
-    documents = [[Document(tuple(Sentence(tags, tags) for tags in side))] for side in sides]
+    documents = [
+        [Document(tuple(Sentence(("w",) * len(tags), tags) for tags in side))] for side in sides
+    ]
     flat = [[tag for tags in side for tag in (*tags, "O")] for side in sides]
     assert conlleval(*flat) == measures(span_scores(*documents))
 
@@ -99,7 +101,7 @@ def test_a_correct_prefix_is_refused(cli):
     Path("test.txt").write_text("SAMPLE_START\nw\n")
     assert "has no labels" in cli("score", "test.txt", "short.txt").err
     assert "--resamples is 0" in cli("score", "gold.txt", "gold.txt", "--resamples", 0).err
-    with pytest.raises(InputError, match="same sentences"):
+    with pytest.raises(InputError, match="1 gold documents"):
         span_scores([Document(())], [])
 
 

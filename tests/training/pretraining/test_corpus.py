@@ -71,9 +71,9 @@ def test_every_kind_of_corpus_gives_the_same_articles(files, given_path, encodin
     [
         ("a.jsonl", ROWS.encode("latin-1"), "a.jsonl is not utf-8.*--encoding"),
         ("a.jsonl", ROWS.encode() + b'{"body": "x"}', 'line 3: no "text"'),
-        ("a.json", b'[{"text": "x"}]', "no list around"),
+        ("a.json", b'[{"text": "x"},', "not valid JSON"),
         ("a.txt", b"SAMPLE_START\tO\nFarmers\tO\n", "sparta finetune"),
-        ("a.csv", b"id,text\n1,x\n", "is a .csv file"),
+        ("a.csv", b"id,x\n1,x\n", "no text column"),
         ("a.txt", b"Rain fell.\nRAIN  fell\n", "only one distinct article"),
         ("a.txt", b" \n", "no text"),
     ],
