@@ -65,7 +65,7 @@ def _lies_ahead(wording: Wording, first: int, last: int) -> bool:
     if wording.follows(f"{words.AHEAD}{_THEN}|{words.WILL_HOLD}{_HOLD_A}", first):
         return True
     # "Will march to the square and block the road", "will lead her members in a march".
-    joined = rf"(?:will|would|plans? to|threat\w+ to) (?:(?!\w+ed |but |who |that )\w+ ){{1,8}}"
+    joined = r"(?:will|would|plans? to|threat\w+ to) (?:(?!\w+ed |but |who |that )\w+ ){1,8}"
     is_plural = wording.line[last - 1] == "s"
     if not is_plural and wording.follows(f"{joined}(?:in a{_KIND}|and|and then)", first):
         return True

@@ -22,7 +22,7 @@ _WORDS = {
         explo[ds](?:ed|ion|ao|oes|iones|iu) detonat\w+ ambush\w* gunned gun_?(?:fire|battle|fight)
         shoot_?outs? assassinat\w+ kidnap\w* abduct\w+ landmines? grenades? ied atentados?
         emboscad\w+ tirote\w+ se[cq]uestr\w+ coche_bomba carro_bomba""",
-    "strike": rf"""strik(?:es?|ing|ers) struck_work walk_?outs? walk(?:ed|s|ing)?_(?:out|off)
+    "strike": r"""strik(?:es?|ing|ers) struck_work walk_?outs? walk(?:ed|s|ing)?_(?:out|off)
         stoppages? down(?:ed|ing)?_(?:their_)?tools stay_?aways? stayed_away go_slow work_to_rule
         industrial_action bandhs? hartals? shut_?downs? stopp?(?:ed)?_work(?:ing)?
         boycott?\w*_(?:\w+_)?(?:class|lecture|work|dut|court)\w* huelg\w+ paros? greves? grevistas

@@ -37,8 +37,32 @@ _INTENTS = (
     + r"|(?:previst|programad|convoca|marca|agenda|aplaza|adia)\w* para"
 )
 _NEW_CLAUSE = frozenset(
-    ", ; : - that which who when where while but and que quien cuando quando donde onde pero mas "
-    "mientras enquanto y e".split()
+    [
+        ",",
+        ";",
+        ":",
+        "-",
+        "that",
+        "which",
+        "who",
+        "when",
+        "where",
+        "while",
+        "but",
+        "and",
+        "que",
+        "quien",
+        "cuando",
+        "quando",
+        "donde",
+        "onde",
+        "pero",
+        "mas",
+        "mientras",
+        "enquanto",
+        "y",
+        "e",
+    ]
 )
 
 
