@@ -45,7 +45,8 @@ class Analysis:
 
     def __init__(self, subtask: Subtask, rows: dict[int, Sequence[Document]]) -> None:
         self.subtask, self.level = subtask, _LEVELS[subtask.name]
-        self.name, self.measure = f"{subtask.name}s", f"{subtask.name} {self.level.measure}"
+        self.name = f"{subtask.name}s"
+        self.measure = f"{subtask.name} {subtask.metric.removeprefix(f'{subtask.name} ')}"
         gold, *systems = zip(*rows.values(), strict=True)
         self.scores = [subtask.counts(gold, system).scores() for system in systems]
         self.languages = [

@@ -18,7 +18,10 @@ Against = tuple[str, Sequence[Document], Mapping[str, Any] | None]
 def write_errors_page(
     path: str | Path, pairs: Sequence[Pair], title: str, against: Against | None = None
 ) -> Path:
-    """Replaces only an earlier page of errors. `title` also names the first system."""
+    """Replaces only an earlier page of errors. `title` names the system of `pairs`.
+
+    As in the output of `evaluate`, that system is B and the one it is held against is A.
+    """
     rows: list[Sequence[Document]] = list(pairs)
     names, test = [title], None
     if against:
@@ -27,8 +30,8 @@ def write_errors_page(
             raise InputError(
                 f"There are {len(pairs):,} gold documents, but {name} has {len(others):,}."
             )
-        rows = [(*pair, other) for pair, other in zip(pairs, others, strict=True)]
-        names.append(name)
+        rows = [(gold, other, own) for (gold, own), other in zip(pairs, others, strict=True)]
+        names.insert(0, name)
     if not (analyses := analyse(rows)):
         raise InputError("The gold and the predictions have no kind of label in common.")
     html = render(

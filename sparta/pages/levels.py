@@ -35,7 +35,6 @@ class Mistake(NamedTuple):
 class Level(ABC):
     kinds: ClassVar[dict[str, str]]
     """Each kind of mistake and what it means."""
-    measure: ClassVar[str]
     counted: str
     """What the confusion matrix counts."""
 
@@ -48,7 +47,7 @@ class Level(ABC):
 
     @abstractmethod
     def confusion(self, passage: Passage) -> Confusion:
-        """Between gold and the first system."""
+        """Between gold and the last system."""
 
     @abstractmethod
     def classes(self, confusion: Confusion) -> list[str]:
@@ -63,7 +62,6 @@ class Classes(Level):
         "missed": "A protest in gold only.",
         "spurious": "A protest in the prediction only.",
     }
-    measure = "macro F1"
 
     def __init__(self, counted: str) -> None:
         self.counted = counted
@@ -82,7 +80,7 @@ class Classes(Level):
             yield Mistake("missed" if gold == _CLASSES[1] else "spurious")
 
     def confusion(self, passage: Passage) -> Confusion:
-        return Counter([(passage.answers[0], passage.answers[1])])
+        return Counter([(passage.answers[0], passage.answers[-1])])
 
     def classes(self, confusion: Confusion) -> list[str]:
         return [*reversed(_CLASSES)]
@@ -96,7 +94,7 @@ class Groupings(Level):
         "merged": "Sentences of different events are predicted as one event.",
         "split": "Sentences of one event are predicted as several events.",
     }
-    measure, counted = "CoNLL F1", "pairs of sentences"
+    counted = "pairs of sentences"
 
     def passages(self, sides: Sequence[Document]) -> Iterator[Passage]:
         rows = zip(*(side.sentences for side in sides), strict=True)
@@ -118,7 +116,7 @@ class Groupings(Level):
         def pairs(events: Iterable[Any]) -> int:
             return sum(comb(size, 2) for size in Counter(events).values())
 
-        gold, predicted = passage.answers[:2]
+        gold, predicted = passage.answers[0], passage.answers[-1]
         both, (same, other) = pairs(zip(gold, predicted, strict=True)), self.classes(Counter())
         split, merged = pairs(gold) - both, pairs(predicted) - both
         apart = comb(len(gold), 2) - both - split - merged

@@ -23,7 +23,7 @@ class Spans(Level):
         "wrong boundary": "The right label on other words than gold's.",
         "wrong label": "Overlaps a gold span that has another label.",
     }
-    measure, counted = "F1", "words"
+    counted = "words"
 
     def passages(self, sides: Sequence[Document]) -> Iterator[Passage]:
         if len({tuple(sentence.words for sentence in side.sentences) for side in sides}) > 1:
@@ -50,8 +50,8 @@ class Spans(Level):
                 yield Mistake("spurious", [], [run], range(run[1], run[2]), (run[0],))
 
     def confusion(self, passage: Passage) -> Confusion:
-        gold, predicted = sides = [[NO_SPAN] * len(passage.text) for _ in range(2)]
-        for labels, answer in zip(sides, passage.answers, strict=False):
+        gold, predicted = ([NO_SPAN] * len(passage.text) for _ in range(2))
+        for labels, answer in ((gold, passage.answers[0]), (predicted, passage.answers[-1])):
             for label, start, stop in answer:
                 labels[start:stop] = [label] * (stop - start)
         return Counter(zip(gold, predicted, strict=True))
