@@ -15,6 +15,10 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 Series = Sequence[tuple[float, float]]
 
 _MAX_POINTS = 300
+_CALIBRATION_AXES = {
+    "spans": ("confidence", "share that is right"),
+    "documents": ("probability of a protest", "share with a protest"),
+}
 # Drawn in these stand-ins, which the page's own colours then replace, in dark mode too.
 _COLOURS = {"accent": "#000001", "muted": "#000002", "line": "#000003", "good": "#000004"}
 _ACCENT, _MUTED, _LINE, _GOOD = _COLOURS.values()
@@ -69,7 +73,7 @@ def dev_curve(title: str, series: Series, best: int | None, rises: bool) -> Char
     far = [(e, v) for e, v in series if abs(v - peak) > reach and e != best]
     near = [value for epoch, value in series if (epoch, value) not in far]
     margin = 0.12 * (max(near) - min(near)) or 0.02 * abs(peak) or 1
-    low, high = min(near) - margin, max(near) + margin
+    low, high = max(min(near) - margin, -margin / 20), max(near) + margin
     axes = _axes("epoch")
     axes.plot(epochs, values, color=_ACCENT, marker="o" if len(series) <= 60 else "", gid="curve")
     axes.set_ylim(low, high)
@@ -94,12 +98,13 @@ def calibration_curve(name: str, calibration: Mapping[str, Any]) -> Chart:
     bins = [found for found in calibration["bins"] if found["count"]]
     stated, right = ([found[key] for found in bins] for key in ("confidence", "accuracy"))
     largest = max((found["count"] for found in bins), default=1)
-    axes = _axes("confidence")
+    across, up = _CALIBRATION_AXES.get(name, _CALIBRATION_AXES["spans"])
+    axes = _axes(across)
     axes.plot([0, 1], [0, 1], color=_MUTED, linewidth=0.8, linestyle="--")
-    axes.plot(stated, right, color=_ACCENT, linewidth=1)
+    axes.plot(stated, right, color=_ACCENT, linewidth=1, alpha=0.35)
     sizes = [8 + 90 * found["count"] / largest for found in bins]
     axes.scatter(stated, right, sizes, _ACCENT, clip_on=False, zorder=3, gid="curve")
-    axes.set(xlim=(0, 1), ylim=(0, 1), ylabel="share that is right")
+    axes.set(xlim=(0, 1), ylim=(0, 1), ylabel=up)
     axes.xaxis.set_major_locator(MaxNLocator(5))
     caption = (
         f"Expected calibration error is {calibration['error']:.3f}, against "

@@ -36,7 +36,7 @@ def write_errors_page(
         raise InputError("The gold and the predictions have no kind of label in common.")
     html = render(
         "errors.html",
-        verdict=_verdict(test, analyses, names) if test else None,
+        verdict=_verdict(test, analyses) if test else None,
         **error_sections(analyses, names, len(rows)),
     )
     return write_page(Path(path), html, "errors", "a page of errors")
@@ -53,13 +53,13 @@ def error_sections(analyses: list[Analysis], names: list[str], documents: int) -
     return {"analyses": analyses, "documents": documents, "data": data}
 
 
-def _verdict(test: Mapping[str, Any], analyses: list[Analysis], names: list[str]) -> str:
+def _verdict(test: Mapping[str, Any], analyses: list[Analysis]) -> str:
     """Told from the leader's side, so it holds whichever system `compare` was given first."""
     tested = next((a for a in analyses if a.subtask.number == test["subtask"]), analyses[0])
     first, second = (scores["f1"] for scores in tested.scores)
     sign = -1 if test["difference"] < 0 else 1
     low, high = sorted(sign * edge + 0.0 for edge in test["interval"])
-    lead = f"{names[second > first]} is ahead by {abs(test['difference']):.1f} {tested.measure}"
+    lead = f"{'AB'[second > first]} is ahead by {abs(test['difference']):.1f} {tested.measure}"
     return (
         f"{lead if test['difference'] else 'The two score the same'} (95% interval {low:.1f} to "
         f"{high:.1f}). The difference is {'' if test['significant'] else 'not '}significant in a "

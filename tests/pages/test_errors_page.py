@@ -21,7 +21,7 @@ def test_two_systems_are_compared_where_they_differ(path, visit, order):
     pairs = list(zip(gold, ours, strict=True))
     page = visit(write_errors_page(path, pairs, "ours", ("<b>theirs", theirs, test)))
     verdict = page.locator("#verdict").inner_text()
-    assert "A is <b>theirs, and B is ours. ours is ahead by 50.0 span F1" in verdict
+    assert "A is <b>theirs, and B is ours. B is ahead by 50.0 span F1" in verdict
     assert f"to {max(map(abs, test['interval'])):.1f})" in verdict
     assert cells(page, ".by-language tbody tr") == [
         ["en", "0.0", "0.0", "0.0", "50.0", "50.0", "50.0", "+50.0", "4"]
