@@ -42,6 +42,9 @@ def experiment(
         str | None,
         Option(metavar="all|best|none", help="Whose weights stay: `best` is each stage's best."),
     ] = None,
+    by_label: Annotated[
+        bool, Option("--by-label", help="Add a table with the scores of each label.")
+    ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="List the runs and start none.")] = False,
     as_json: JsonOption = False,
     **settings: Any,
@@ -54,7 +57,7 @@ def experiment(
     from sparta.training.recipes import given
 
     typed = {"data": data, **settings, "keep": keep, "seeds": _seeds(seeds)}
-    overrides = options.with_assignments(assignments, **typed)
+    overrides = options.with_assignments(assignments, **typed, by_label=by_label or None)
     for key in overrides.keys() & {"name", "out", "workers", "dry_run"}:
         raise InputError(f"--set takes a key of the file, as in warmup=0.06, not {key}.")
     result = sparta.experiment(name, out=out, workers=workers, dry_run=dry_run, **overrides)
@@ -62,6 +65,7 @@ def experiment(
     for option, value in given(typed | {"seeds": seeds, "out": out, "workers": workers}).items():
         again += [f"--{option}", str(value)]
     again += [word for assignment in assignments or [] for word in ("--set", assignment)]
+    again += ["--by-label"] * by_label
     if dry_run:
         lines = [f"{run['status']:<8}  {run['run']}" for run in result["runs"]]
         counts = Counter(run["status"] for run in result["runs"])

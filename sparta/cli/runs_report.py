@@ -23,6 +23,12 @@ def describe_listing(listing: Listing) -> str:
         parts.append(f"What differs:\n{table}")
     elif listing["differences"] is not None:
         parts.append("These runs have the same settings and data.")
+    if listing["holdout"]:
+        rows = [["holdout", "language", "precision", "recall", "F1"]]
+        for one in listing["holdout"]:
+            figures = (f"{one['scores'][k]:.2f}" for k in ("precision", "recall", "f1"))
+            rows.append([f"subtask {one['subtask']}", one["lang"], *figures])
+        parts.append(text_table(rows, names=2))
     if listing["settings"]:
         rows = [[name, _value(value)] for name, value in listing["settings"].items()]
         parts.append(text_table([["setting", "value"], *rows], names=2))
@@ -60,10 +66,9 @@ def _data(run: ListedRun) -> str:
 
 def _encoder(name: str) -> str:
     """A hub model without its owner, and a local one by its path from here or by its folder."""
-    path = Path(name)
-    if path.is_relative_to(Path.cwd()):
-        return str(path.relative_to(Path.cwd()))
-    return path.parent.name if path.name == "model" else path.name
+    path = Path(name).parent if Path(name).name == "model" else Path(name)
+    is_near = path.absolute().is_relative_to(Path.cwd()) and path.exists()
+    return str(path.absolute().relative_to(Path.cwd())) if is_near else path.name
 
 
 def _duration(seconds: float | None) -> str:

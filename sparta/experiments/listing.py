@@ -6,17 +6,21 @@ from pathlib import Path
 from typing import Any, Literal, TypedDict
 
 from sparta.errors import InputError
+from sparta.evaluation.counts import Scores
 from sparta.experiments.differences import Differences, differences_of, settings_of
-from sparta.experiments.outcomes import RunSummary, dev_set_of, summary_of
+from sparta.experiments.folders import PLACE, RunPlace
+from sparta.experiments.outcomes import OUTCOME, RunSummary, dev_set_of, read_outcome, summary_of
+from sparta.experiments.rescoring import Rescorer
 from sparta.models.runs import RUNS, Run, read_run
 from sparta.runtime.liveness import is_claimed
 from sparta.runtime.paths import Paths, existing, files_under
 from sparta.runtime.progress import say
+from sparta.runtime.records import read_record
 from sparta.training.recipes import MACHINE_SETTINGS
 
 # With the files, these decide which pieces a pre-training run's dev loss is taken on.
 _MASKING = ("model", "dev_share", "split_seed", "mask_share", "max_length")
-_WITHIN_A_ROW = ("seed", "split_seed", "fold", *MACHINE_SETTINGS)
+_WITHIN_A_ROW = {"seed", "split_seed", "fold", *MACHINE_SETTINGS}
 
 
 class ListedRun(TypedDict):
@@ -43,6 +47,12 @@ class UnreadableRun(TypedDict):
     problem: str
 
 
+class HoldoutScore(TypedDict):
+    subtask: int
+    lang: str
+    scores: Scores
+
+
 class Listing(TypedDict):
     runs: list[ListedRun]
     unreadable: list[UnreadableRun]
@@ -50,6 +60,8 @@ class Listing(TypedDict):
     """Where two or more runs were asked for."""
     settings: dict[str, Any] | None
     """Where one was."""
+    holdout: list[HoldoutScore]
+    """Where that one belongs to an experiment."""
 
 
 def runs(folders: Paths = None, *more: str | Path) -> Listing:
@@ -59,7 +71,7 @@ def runs(folders: Paths = None, *more: str | Path) -> Listing:
     """
     named = existing([*existing(folders), *more])
     found = {run.resolve(): run for folder in named or [RUNS] for run in _runs_in(folder, named)}
-    listing = Listing(runs=[], unreadable=[], differences=None, settings=None)
+    listing = Listing(runs=[], unreadable=[], differences=None, settings=None, holdout=[])
     groups: dict[str | None, list[ListedRun]] = defaultdict(list)
     records: dict[str, Run] = {}
     for folder in found.values():
@@ -81,7 +93,8 @@ def runs(folders: Paths = None, *more: str | Path) -> Listing:
     if named and len(records) > 1:
         listing["differences"] = differences_of([records[one["run"]] for one in listing["runs"]])
     elif named and records:
-        listing["settings"] = settings_of(*records.values())
+        (run,) = records.values()
+        listing["settings"], listing["holdout"] = settings_of(run), _holdout(run.folder)
     return listing
 
 
@@ -94,7 +107,7 @@ def models_of(path: str | Path) -> list[Path]:
     found = list(map(read_run, _runs_in(path, named=[])))
     if not found:
         return [path]
-    if not _is_one_row(found, path):
+    if not _is_one_row(found):
         example = found[0].folder.parent if found[0].folder.parent != path else found[0].folder
         raise InputError(
             f"{path} holds runs with different settings. Name one row or run, such as {example}."
@@ -113,6 +126,16 @@ def models_of(path: str | Path) -> list[Path]:
     return models
 
 
+def _holdout(run: Path) -> list[HoldoutScore]:
+    if not (run / OUTCOME).is_file():
+        return []
+    return [
+        HoldoutScore(subtask=subtask.number, lang=lang, scores=counts.scores())
+        for subtask, by_language in Rescorer().counts({run: read_outcome(run)}).items()
+        for lang, counts in by_language.items()
+    ]
+
+
 def _runs_in(folder: Path, named: list[Path]) -> list[Path]:
     found = [path for path in files_under(folder, sealed_by=["run.json"]) if path.is_dir()]
     if named and not found:
@@ -120,15 +143,11 @@ def _runs_in(folder: Path, named: list[Path]) -> list[Path]:
     return found
 
 
-def _is_one_row(found: list[Run], folder: Path) -> bool:
-    if len(found) > 1 and any(run.folder.parent != folder for run in found):
-        return False
-    # Each seed of a row may start from its own run of an earlier stage.
-    starts = {Path(str(run.record.settings.get("model"))) for run in found}
-    is_chained = all(start.is_relative_to(folder.absolute().parent) for start in starts)
-    free = {*_WITHIN_A_ROW, *["model"] * is_chained}
-    settings = [{k: v for k, v in settings_of(run).items() if k not in free} for run in found]
-    return all(own == settings[0] for own in settings)
+def _is_one_row(found: list[Run]) -> bool:
+    places = (read_record(run.folder / PLACE, RunPlace) for run in found)
+    if rows := {place and place.row for place in places} - {None}:
+        return len(rows) == 1 and all((run.folder / PLACE).is_file() for run in found)
+    return differences_of(found).keys() <= _WITHIN_A_ROW
 
 
 def _folds(run: Run) -> list[Path]:

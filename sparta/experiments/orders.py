@@ -4,16 +4,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sparta.experiments.outcomes import OUTCOME
+from sparta.subtasks import Subtask
 from sparta.training.files import RunFiles
 from sparta.training.settings import FinetuneSettings, PretrainSettings
-
-OUTCOME = "outcome.json"
 
 
 class Holdout(NamedTuple):
     """Labelled files, and how documents are drawn from them. With no share, all are held out."""
 
     files: list[Path]
+    encoding: str
     share: float | None
     folds: int | None
     fold: int | None
@@ -27,8 +28,12 @@ class Finetuning:
     files: RunFiles
     translations: list[Path]
     holdout: Holdout
-    zips: list[Path]
-    """The test files to predict."""
+    heads: list[Subtask]
+    """The first chooses the epoch."""
+    scored: list[Subtask]
+    """Those of them that the holdout scores."""
+    zips: dict[str, Path]
+    """The test files to predict, by the names of their zips."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +66,8 @@ class PlannedRun:
     folder: Path = Path()
     key: str = ""
     """A digest of all that decides its result."""
+    row_key: str = ""
+    """The same without its seed and fold."""
     stamps: dict[Path, str] = field(default_factory=dict)
     """Of the files that it reads, as they were when the experiment began."""
 

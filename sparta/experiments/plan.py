@@ -1,13 +1,11 @@
 """Every run of an experiment. No torch here.
 
-A run's folder is named after a digest of all that decides its result: settings, the bytes of its
-files and of a local model, and the runs that it builds on. So a changed run is a new run.
+A run is known by a digest of all that decides its result: settings, the bytes of its files and of
+a local model, and the runs that it builds on.
 """
 
 import hashlib
 import json
-import math
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import cache
@@ -17,9 +15,17 @@ from typing import Any
 
 from sparta import __version__
 from sparta.errors import InputError
-from sparta.experiments.differences import shown
-from sparta.experiments.orders import Finetuning, Holdout, PlannedRun, Pretraining, Projecting
-from sparta.experiments.stages import SETTINGS, Experiment, Stage
+from sparta.experiments.folders import Folders, row_name
+from sparta.experiments.orders import Finetuning, PlannedRun, Pretraining, Projecting
+from sparta.experiments.sources import (
+    MOST_RUNS,
+    ExperimentFiles,
+    Values,
+    blamed_on,
+    options_in,
+    variants_of,
+)
+from sparta.experiments.stages import Experiment, Stage
 from sparta.formats.origins import origins_path
 from sparta.languages import language_of
 from sparta.models.picking import starting_model
@@ -27,15 +33,12 @@ from sparta.models.runs import read_run
 from sparta.runtime.paths import existing
 from sparta.runtime.progress import say
 from sparta.runtime.stamps import stamp, stamp_all
-from sparta.shared_task.layout import find_data, is_sample_file
-from sparta.subtasks import DOCUMENTS, SPANS, subtask_of
-from sparta.training.files import RunFiles, find_files
-from sparta.training.recipes import MACHINE_SETTINGS, resolve, stated_names
-from sparta.training.settings import FinetuneSettings, Kind, PretrainSettings
+from sparta.shared_task.layout import is_sample_file
+from sparta.subtasks import DOCUMENTS, SPANS
+from sparta.training.files import RunFiles
+from sparta.training.recipes import MACHINE_SETTINGS, resolve
+from sparta.training.settings import PretrainSettings
 from sparta.training.unused import refuse_unused, unused_settings
-
-MOST_RUNS = 10_000
-Values = Mapping[str, Any]
 
 
 def data_stamp(path: Path) -> str:
@@ -44,31 +47,26 @@ def data_stamp(path: Path) -> str:
 
 class Planner:
     def __init__(self, experiment: Experiment, out: Path) -> None:
-        self.experiment, self.out, self.values = experiment, out, experiment.values
+        self.experiment, self._folders = experiment, Folders(out)
+        self._files = ExperimentFiles(experiment)
         self._runs: dict[str, list[PlannedRun]] = {}
         self._data_stamp, self._model_stamp = cache(data_stamp), cache(_model_stamp)
-        self._layout, self._find_files = (
-            cache(lambda: find_data(self.values.get("data"))),
-            cache(find_files),
-        )
-        holdout = self.values.get("holdout")
-        self._share = holdout if isinstance(holdout, float) and holdout else None
         # For each key that a run takes, why no run so far uses it. None once one does.
         self._unused: dict[str, str | None] = {}
         self._folds: list[int | None] = [None]
-        if folds := self.values.get("holdout_folds"):
-            if folds < 2 or not self._share:
+        if folds := experiment.values.get("holdout_folds"):
+            if folds < 2 or not self._files.share:
                 raise InputError("holdout_folds must be 2 or more, with holdout set to a share.")
             self._folds = [*range(1, min(folds, MOST_RUNS) + 1)]
 
     def runs(self) -> list[PlannedRun]:
+        self._files.rows  # noqa: B018  Read first, so that a mistake in a row names its own stage.
         for stage in self.experiment.stages:
-            try:
+            with blamed_on(stage):
                 self._runs[stage.name] = list({r.folder: r for r in self._of(stage)}.values())
-            except InputError as problem:
-                raise InputError(f"Stage {stage.name}: {problem}") from None
         unused = {key: f"in every run {why}" for key, why in self._unused.items() if why}
-        unused |= {} if self._share else {"holdout_seed": "no share is held out"}
+        if not self._files.share:
+            unused |= dict.fromkeys(("holdout_seed", "holdout_subtasks"), "no share is held out")
         refuse_unused(self.experiment.stated, unused)
         return [run for runs in self._runs.values() for run in runs]
 
@@ -77,17 +75,15 @@ class Planner:
             yield self._projection(stage) if stage.command == "project" else self._borrowed(stage)
             return
         folds = self._folds if stage.command == "finetune" else [None]
-        axes = [*stage.grid.values(), stage.values.get("seeds", [1]), folds]
-        if (count := math.prod(map(len, axes))) > MOST_RUNS:
-            raise InputError(f"it has {count:,} runs, and the limit is {MOST_RUNS:,}.")
+        repeats = list(product(stage.values.get("seeds", [1]), folds))
         plan = self._pretraining if stage.command == "pretrain" else self._finetuning
-        for *point, seed, fold in product(*axes):
-            variant = dict(zip(stage.grid, point, strict=True))
+        for variant, (seed, fold) in product(variants_of(stage, len(repeats)), repeats):
             for more, parents, model in self._starts(stage, seed, fold):
                 if unknown := set(stage.values.get("choose", ())) - set(variant | more):
                     raise InputError(f"choose names {min(unknown)}, which its grid does not vary.")
                 run = PlannedRun(stage.name, stage.command, variant | more, seed, fold, parents)
-                yield plan(run, stage.values | variant, model)
+                own = {"seed": seed} | ({"model": str(model)} if model else {})
+                yield plan(run, stage.values | variant, own)
 
     def _earlier(self, name: str) -> list[PlannedRun]:
         if name not in self._runs:
@@ -117,58 +113,48 @@ class Planner:
             for epoch, model in _epochs_of(parent).items():
                 yield inherited | {"from_epoch": epoch}, [parent], model
 
-    def _settings(
-        self, kind: type[Kind], run: PlannedRun, values: Values, model: Path | None
-    ) -> tuple[Kind, set[str]]:
-        """With the names of those that were stated."""
-        options = {key: value for key, value in values.items() if key in SETTINGS}
-        recipe = values.get("recipe", "default" if run.command == "finetune" else run.command)
-        options |= {"seed": run.seed} | ({"model": str(model)} if model else {})
-        return resolve(kind, recipe, options), stated_names(recipe, options)
-
-    def _pretraining(self, run: PlannedRun, values: Values, model: Path | None) -> PlannedRun:
-        settings, _ = self._settings(PretrainSettings, run, values, model)
+    def _pretraining(self, run: PlannedRun, values: Values, own: Values) -> PlannedRun:
+        recipe = values.get("recipe", run.command)
+        settings = resolve(PretrainSettings, recipe, {**options_in(values), **own})
         self._unused |= dict.fromkeys(values)
         if not (corpus := existing(values.get("corpus"))):
-            corpus, root = list(self._layout().train(DOCUMENTS).values()), self._layout().root
-            if not corpus or (self._layout().is_sample and self._first_named_files()):
+            layout, has_own_files = self._files.layout, any(row.named for row in self._files.rows)
+            corpus = list(layout.train(DOCUMENTS).values())
+            if not corpus or (layout.is_sample and has_own_files):
                 raise InputError("there is no text to pre-train on. Name it with --set corpus=DIR.")
-            say(f"No corpus was named, so the {DOCUMENTS} training texts in {root} are used.")
+            say(
+                f"No corpus was named, so the {DOCUMENTS} training texts in {layout.root} are used."
+            )
         files = RunFiles(corpus, [], [], all(map(is_sample_file, corpus)))
-        return self._training(run, Pretraining(settings, files, self._holdout(None, "utf-8")))
+        return self._training(run, Pretraining(settings, files, self._files.holdout(None, [])))
 
-    def _finetuning(self, run: PlannedRun, values: Values, model: Path | None) -> PlannedRun:
-        settings, stated = self._settings(FinetuneSettings, run, values, model)
-        if settings.folds:
-            raise InputError("its recipe sets folds. An experiment uses holdout_folds.")
+    def _finetuning(self, run: PlannedRun, values: Values, own: Values) -> PlannedRun:
+        training = self._files.training(run.command, values)
+        settings, files = replace(training.settings, **own), training.files
         made = [other for name in values.get("translations", ()) for other in self._earlier(name)]
         if any(other.command != "project" for other in made):
             raise InputError("translations must name project stages.")
         run.needs += made
-        settings = replace(settings, extra_train=()) if "translations" in values else settings
-        train, dev, test = (tuple(values.get(role, ())) for role in ("train", "dev", "test"))
-        if run.command == "prefinetune" and not train:
-            raise InputError("prefinetune needs `train`, the files of the related task.")
-        choice = {n: getattr(settings, n) for n in ("subtasks", "languages", "extra_train")}
-        encoding, data = values.get("encoding", "utf-8"), self.values.get("data")
-        files = self._find_files(FinetuneSettings(**choice), data, train, dev, test, encoding)
-        unused, holdout = unused_settings(settings, files), self._holdout(run.fold, encoding)
-        zips: list[Path] = []
+        if values.get("choose") and not (settings.dev_share or files.dev):
+            raise InputError("choose goes by dev F1, and dev_share = 0 leaves no dev set.")
+        unused, scored, zips = unused_settings(settings, files), [], {}
         if run.command == "finetune":
-            unused |= {"split_seed": "holdout_seed chooses the dev set"} if self._share else {}
-            kinds = [
-                {subtask_of(p, encoding) for p in paths} for paths in (holdout.files, files.train)
-            ]
-            if self.values.get("holdout") and (kinds[0] != {SPANS} or SPANS not in kinds[1]):
-                raise InputError(f"a holdout scores spans, so it needs {SPANS} files.")
-            if self.values.get("zips"):
-                tests = existing(test) if train else self._layout().test(SPANS).values()
-                wanted = (None, *settings.languages)
-                zips = [path for path in tests if not wanted[1:] or language_of(path) in wanted]
+            scored, zips = self._files.scored(training), self._files.zips(training, values)
+            if self._files.share:
+                unused["split_seed"] = "holdout_seed chooses the dev set"
         for key in values:
             self._unused[key] = self._unused.get(key, "-") and unused.get(key)
-        translations = [other.product for other in made]
-        return self._training(run, Finetuning(settings, stated, files, translations, holdout, zips))
+        order = Finetuning(
+            settings=settings,
+            stated=training.stated | set(own),
+            files=files,
+            translations=[other.product for other in made],
+            holdout=self._files.holdout(run.fold, scored),
+            heads=training.heads,
+            scored=scored,
+            zips=zips,
+        )
+        return self._training(run, order)
 
     def _training(self, run: PlannedRun, order: Finetuning | Pretraining) -> PlannedRun:
         if order.files.is_sample:
@@ -177,30 +163,20 @@ class Planner:
         if model.startswith("latest"):
             model = starting_model(model, order.files.is_sample)
         run.order = replace(order, settings=replace(order.settings, model=model))  # type: ignore[arg-type]
-        content = asdict(order.settings) | dict.fromkeys(("extra_train", *MACHINE_SETTINGS))
+        content = asdict(order.settings) | dict.fromkeys(("seed", "extra_train", *MACHINE_SETTINGS))
         content["model"] = Path(model).name if run.has_parent else self._model_stamp(model)
-        content["data"] = [run.command, order.files.encoding, *order.holdout[1:]]
-        others = {"holdout": order.holdout.files, "zips": getattr(order, "zips", [])}
+        content["data"] = [
+            run.command,
+            order.files.encoding,
+            *order.holdout._replace(fold=None)[1:],
+        ]
+        zips = list(order.zips.values()) if isinstance(order, Finetuning) else []
+        others = {"holdout": order.holdout.files, "zips": zips}
         return self._placed(run, content, order.files.by_role | others)
-
-    def _holdout(self, fold: int | None, encoding: str) -> Holdout:
-        if not self._share:
-            return Holdout(existing(self.values.get("holdout") or []), None, None, None, 0)
-        # The same pool whatever languages a stage trains on, so that all rows score alike.
-        pool = existing(self._first_named_files()) or self._layout().train(SPANS).values()
-        pool = [path for path in pool if subtask_of(path, encoding) is SPANS]
-        folds, seed = self.values.get("holdout_folds"), self.values.get("holdout_seed", 0)
-        return Holdout(pool, self._share, folds, fold, seed)
-
-    def _first_named_files(self) -> list[str]:
-        for stage in self.experiment.stages:
-            if stage.command == "finetune":
-                return stage.grid.get("train", [stage.values.get("train", [])])[0]
-        return []
 
     def _projection(self, stage: Stage) -> PlannedRun:
         options = dict(stage.values)
-        english = existing(options.pop("train", None) or self._layout().train(SPANS).get("en"))
+        english = existing(options.pop("train", None) or self._files.layout.train(SPANS).get("en"))
         if len(english) != 1 or "lang" not in options:
             raise InputError(f"project needs `lang`, and one English {SPANS} file as `train`.")
         models = {
@@ -217,21 +193,22 @@ class Planner:
                 f"`run` takes a finished pretrain or prefinetune run, not {run.folder}."
             )
         key = self._model_stamp(str(run.folder))
-        return PlannedRun(stage.name, run.record.kind, folder=run.folder, key=key)
+        return PlannedRun(stage.name, run.record.kind, folder=run.folder, key=key, row_key=key)
 
     def _placed(
         self, run: PlannedRun, content: Values, files: Mapping[str, list[Path]]
     ) -> PlannedRun:
         run.stamps = {path: self._data_stamp(path) for paths in files.values() for path in paths}
         stamps = {role: [(language_of(p), run.stamps[p]) for p in files[role]] for role in files}
-        parts = [__version__, content, stamps, [need.key for need in run.needs]]
-        run.key = hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:10]
-        words = [f"{name}-{Path(shown(value)).name}" for name, value in run.variant.items()]
-        label = re.sub(r"[^\w.+-]", "-", "_".join(words))[:100]
-        tail = [f"{n}-{v}" for n, v in (("seed", run.seed), ("fold", run.fold)) if v is not None]
-        name = "_".join(filter(None, [label, *tail, run.key]))
-        run.folder = self.out / run.stage.replace(" ", "-") / name
+        parents = [need.row_key for need in run.needs]
+        run.row_key = _digest([__version__, row_name(run), run.stage, content, stamps, parents])
+        run.key = _digest([run.row_key, run.seed, run.fold, [need.key for need in run.needs]])
+        run.folder = self._folders.of(run)
         return run
+
+
+def _digest(parts: list[Any]) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def _epochs_of(run: PlannedRun) -> dict[int | str, Path]:

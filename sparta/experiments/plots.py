@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from sparta.experiments.differences import shown
-from sparta.experiments.tables import Row, columns_of
+from sparta.experiments.outcomes import NO_LANGUAGE
+from sparta.experiments.rows import DEV, TableRow, columns_of
 from sparta.languages import NAMES
 from sparta.runtime.storage import atomic_path
+from sparta.subtasks import SPANS
 
 _AMOUNTS = {
     "span_share": "Training documents with span labels (%)",
@@ -16,14 +18,15 @@ _AMOUNTS = {
 }
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ("#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9")
-_HEADINGS = {"dev": "Dev F1", "holdout": "Holdout F1"}
+_HEADINGS = {DEV: "Dev F1", NO_LANGUAGE: "Holdout F1"}
 
 
-def write_plots(rows: list[Row], title: str, out: Path) -> list[Path]:
+def write_plots(rows: list[TableRow], title: str, out: Path) -> list[Path]:
     """A PNG and a PDF for each measure of the amount that the grid varies."""
     written = []
+    rows = [row for row in rows if row["subtask"] == SPANS.number and row["chosen"]]
     for amount in _AMOUNTS:
-        own = [row for row in rows if row["chosen"] and row["seeds"] and amount in row["variant"]]
+        own = [row for row in rows if row["scores"] and amount in row["variant"]]
         targets = [out / f"f1-by-{amount.replace('_', '-')}.{kind}" for kind in ("png", "pdf")]
         for target in targets:
             target.unlink(missing_ok=True)
@@ -33,7 +36,7 @@ def write_plots(rows: list[Row], title: str, out: Path) -> list[Path]:
     return written
 
 
-def _draw(rows: list[Row], amount: str, title: str, targets: list[Path]) -> None:
+def _draw(rows: list[TableRow], amount: str, title: str, targets: list[Path]) -> None:
     from matplotlib.figure import Figure
 
     scale = 100 if amount == "span_share" else 1
@@ -43,7 +46,7 @@ def _draw(rows: list[Row], amount: str, title: str, targets: list[Path]) -> None
             f"{name} {shown(value)}" for name, value in row["variant"].items() if name != amount
         ]
         series[", ".join([row["stage"], *rest])].append(row)
-    columns = columns_of(rows)[1:] or ["dev"]
+    columns = [name for name in columns_of(rows) if name != DEV] or [DEV]
     figure = Figure(figsize=(2.5 + 4.5 * len(columns), 4.2), layout="constrained")
     panels = figure.subplots(1, len(columns), sharey=True, squeeze=False)[0]
     ticks = sorted({row["variant"][amount] * scale for row in rows})
@@ -70,7 +73,7 @@ def _draw(rows: list[Row], amount: str, title: str, targets: list[Path]) -> None
             panel.minorticks_off()
         panel.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         panel.set_xlabel(_AMOUNTS[amount])
-        panel.set_ylabel(_HEADINGS.get(column) or f"{NAMES[column].title()} holdout F1")
+        panel.set_ylabel(_HEADINGS.get(column) or f"{NAMES.get(column, column).title()} holdout F1")
         panel.grid(axis="y", alpha=0.3)
         panel.spines[["top", "right"]].set_visible(False)
     names = [name.replace("$", r"\$") for name in series]

@@ -9,6 +9,7 @@ from typing import Any
 
 from sparta.errors import InputError
 from sparta.formats.toml import read_toml
+from sparta.subtasks import BY_NUMBER, NUMBERS
 from sparta.training.recipes import RECIPES
 from sparta.training.settings import FinetuneSettings, PretrainSettings, names_of
 
@@ -38,13 +39,14 @@ _ACCEPTED = {
     },
 }
 _OF_STAGES = set().union(*_ACCEPTED.values())
-_OF_EXPERIMENT = {"title", "data", "holdout", "holdout_folds", "holdout_seed", "zips", "keep"}
+_OF_HOLDOUT = {"holdout", "holdout_folds", "holdout_seed", "holdout_subtasks"}
+_OF_EXPERIMENT = _OF_HOLDOUT | {"title", "data", "zips", "keep", "by_label"}
 _TYPES: dict[type, tuple[str, str]] = {
     str: (
         "text",
         "title data recipe from run encoding lang translation translator aligner rule keep",
     ),
-    bool: ("true or false", "each_epoch zips keep_all"),
+    bool: ("true or false", "each_epoch zips keep_all by_label"),
     int: ("a whole number", "holdout_folds holdout_seed"),
     dict: ("a table of settings, each with a list of values", "grid"),
 }
@@ -188,6 +190,11 @@ def _value(key: str, value: Any, base: Path) -> Any:
         if not isinstance(seeds, list) or not seeds or any(type(s) is not int for s in seeds):
             raise TypeError("a number of seeds, or a list of whole numbers")
         return list(dict.fromkeys(seeds))
+    if key == "holdout_subtasks":
+        numbers = value if isinstance(value, list) else [value]
+        if not all(type(number) is int and number in BY_NUMBER for number in numbers):
+            raise TypeError(f"a list of subtasks, of {NUMBERS}")
+        return numbers
     if key == "holdout" and isinstance(value, int | float):
         if not 0 <= value < 1:
             raise TypeError("a share below 1, or labelled files")

@@ -1,9 +1,10 @@
 """Deleting the weights that an experiment no longer needs. No torch here."""
 
 from pathlib import Path
-from typing import Any
 
-from sparta.experiments.orders import OUTCOME, Finetuning, PlannedRun, Pretraining
+from sparta.experiments.folders import PLACE
+from sparta.experiments.orders import Finetuning, PlannedRun, Pretraining
+from sparta.experiments.outcomes import OUTCOME, Outcome
 from sparta.runtime.progress import say
 from sparta.runtime.storage import remove
 
@@ -14,10 +15,10 @@ def _is_own(run: PlannedRun, out: Path) -> bool:
 
 
 def delete_spare_weights(
-    runs: list[PlannedRun], outcomes: dict[PlannedRun, dict[str, Any]], keep: str, out: Path
+    runs: list[PlannedRun], outcomes: dict[PlannedRun, Outcome], keep: str, out: Path
 ) -> None:
     def merit(run: PlannedRun) -> tuple[float, float]:
-        return outcomes[run].get("dev_f1") or 0, -(outcomes[run].get("dev_loss") or 0)
+        return outcomes[run].summary.dev_f1 or 0, -(outcomes[run].summary.dev_loss or 0)
 
     if keep == "all":
         return
@@ -54,4 +55,5 @@ def forget(run: PlannedRun, out: Path) -> None:
     if _is_own(run, out):
         # The outcome goes last: without it, what is left would pass for a run to resume.
         for path in sorted(run.folder.iterdir(), key=lambda path: path.name == OUTCOME):
-            remove(path)
+            if path.name != PLACE:
+                remove(path)

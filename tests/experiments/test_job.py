@@ -6,9 +6,6 @@ from pathlib import Path
 import pytest
 
 import sparta
-from sparta.experiments import tables
-from sparta.experiments.orders import PlannedRun
-from sparta.experiments.stages import Experiment, Stage
 from sparta.models.runs import read_run
 from sparta.training.loop import Trainer
 
@@ -54,12 +51,17 @@ def test_only_changed_runs_run_again(cli, grid, files, tiny_encoder, ran):
 
     assert new_runs() == ["first", "second"]
     assert new_runs() == new_runs("--set", "piece_budget=512") == []
-    assert new_runs("--set", "second.warmup=0.2") == ["second"]
-    assert new_runs("--set", "first.warmup=0.2") == ["first", "second"]
+    assert new_runs("--set", "second.warmup=0.2") == ["second_v2"]
+    assert new_runs("--set", "first.warmup=0.2") == ["first_v2", "second_v3"]
+    assert new_runs() == [] and new_runs("--seeds", 2) == ["first", "second"]
+    assert [path.name for path in sorted(Path("runs/grid/second").iterdir())] == [
+        "seed-1",
+        "seed-2",
+    ]
     Path("en-own.txt").write_text(Path("en-own.txt").read_text().replace("Lima", "Quito"))
-    assert new_runs() == ["first", "second"]
+    assert new_runs() == ["first_v3", "second_v4"]
     Path("encoder/config.json").write_text(Path("encoder/config.json").read_text() + "\n")
-    assert new_runs() == ["first", "second"]
+    assert new_runs() == ["first_v4", "second_v5"]
 
 
 def test_a_broken_run_resumes(cli, grid, ran, monkeypatch):
@@ -128,24 +130,23 @@ def test_a_stage_builds_on_its_own_fold_and_seed(grid, official, tmp_path):
     assert [job.needs for job in jobs[4:]] == [[job] for job in jobs[:4]]
 
 
-def test_rows_pool_folds_and_are_chosen_by_dev_alone():
-    def outcome(dev, gold, right):
-        return {"dev_f1": dev, "holdout": {"es": {"gold": gold, "predicted": gold, "right": right}}}
+def test_rows_have_readable_folders_that_never_clash(cli, grid):
+    stages = "".join(f"[[stage]]\nname = '{name}'\n" for name in ("logs", "a b", "A-b"))
+    path = grid(stages + "[[stage]]\nname = 'c'\ngrid = { span_share = [0.5], loss = ['dice'] }")
+    runs = cli("experiment", path, "--dry-run", "--json").json["runs"]
+    rows = ["logs_v2", "a-b", "A-b_v2", "c_span-share=0.5_loss=dice"]
+    assert [Path(run["run"]) for run in runs] == [Path("runs/grid", row, "seed-1") for row in rows]
 
-    jobs = [
-        PlannedRun("s", "finetune", {"model": model}, seed, fold)
-        for model in ("=a_1|", "b")
-        for seed in (1, 2)
-        for fold in (1, 2)
+
+def test_a_seed_that_starts_from_another_run_is_a_new_run(cli, grid, ran):
+    path = grid(CHAIN + "seeds = 2")
+    assert cli("experiment", path).code == 0
+    runs = cli("experiment", path, "--set", "first.seeds=2", "--dry-run", "--json").json["runs"]
+    new = [run["run"] for run in runs if run["status"] == "new"]
+    assert list(map(Path, new)) == [
+        Path("runs/grid/first/seed-2"),
+        Path("runs/grid/second/seed-2_v2"),
     ]
-    found = [outcome(70, 10, 10), outcome(80, 90, 0), outcome(99, 5, 5), None]
-    found += [outcome(60, 10, 10), outcome(60, 10, 10), None, None]
-    outcomes = {job: one for job, one in zip(jobs, found, strict=True) if one}
-    grid = Experiment("x", {}, [Stage("s", "finetune", {"choose": ["model"]}, {})], set())
-    rows = tables.rows_of(grid, jobs, outcomes)
-    assert r"| s     | =a_1\| | 75.00 | 10.00 | 1 of 2 |" in tables.markdown(rows, "", "")
-    assert r"=a\_1\textbar{}" in tables.latex(rows, "", "")
-    assert "s,'=a_1|,75.0,,10.0,,1,true,0\ns,b,60.0,,100.0,,1,false,0\n" in tables.spreadsheet(rows)
 
 
 @pytest.mark.parametrize(
@@ -168,6 +169,9 @@ def test_rows_pool_folds_and_are_chosen_by_dev_alone():
         ("", ("--seeds", "many"), "--seeds takes"),
         ("", ("--seeds", "20000"), "the limit is 10,000"),
         ("negatives = 1.0", (), "negatives would have no effect"),
+        ("holdout_subtasks = [1]", (), "holdout_subtasks would have no effect"),
+        ("holdout = 0.2\nholdout_subtasks = [1]", (), "no row trains on its files"),
+        ("holdout = 0.2\nholdout_subtasks = [9]", (), "a list of subtasks"),
         ("holdout_seed = 3", (), "holdout_seed would have no effect"),
         ("", ("--set", "mask_share=0.2"), "No stage of grid takes mask_share"),
         ("", ("--epochs", "2", "--set", "epochs=3"), "both 2 and 3"),

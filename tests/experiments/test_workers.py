@@ -1,4 +1,3 @@
-import json
 import subprocess
 import sys
 import time
@@ -8,6 +7,7 @@ import psutil
 import pytest
 
 from sparta.experiments.workers import environments
+from sparta.models.runs import read_run
 
 
 def test_workers_are_spread_over_the_visible_gpus(monkeypatch):
@@ -57,4 +57,4 @@ def test_a_worker_takes_run_after_run_is_replaced_and_ends_with_its_parent(grid,
         until(lambda: has_ended(worker))
         assert "Its process died" in parent.stderr.read()
     outcomes = sorted(Path(logs.parent).glob("*/*/outcome.json"))
-    assert [json.loads(path.read_text())["best_epoch"] for path in outcomes] == [1, 1]
+    assert [read_run(path.parent).result["best_epoch"] for path in outcomes] == [1, 1]
