@@ -157,8 +157,8 @@ def test_changed_predictions_are_never_scored_in_silence(cli, grid, ran):
 
 def test_tensorboard_gets_the_holdout_by_label_and_language(cli, grid, ran):
     events = pytest.importorskip("tensorboard.backend.event_processing.event_accumulator")
-    path = grid("holdout = 0.3\ntracker = 'tensorboard'\nlearning_rate = 0.01")
-    figures = cli("experiment", path, "--epochs", 6, "--json").json["rows"][0]["scores"]["en"]
+    path = grid("holdout = 0.3\ntracker = 'tensorboard'\nlearning_rate = 0.01\nbatch_size = 2")
+    figures = cli("experiment", path, "--epochs", 10, "--json").json["rows"][0]["scores"]["en"]
     recorded = events.EventAccumulator(str(Path(ran[0], "tensorboard"))).Reload()
     wanted = {"language/en": figures, "label/trigger": figures["labels"]["trigger"]}
     for name, own in wanted.items():

@@ -64,9 +64,8 @@ def test_the_table_is_ready_to_print(cli, grid, ran):
     assert rows[0]["en_p_value"] == "" and float(rows[1]["en_p_value"]) > 0.05
     assert Path(rows[1]["folder"]) == Path("runs/grid/near") and rows[1]["en_recall"] == "76.25"
     by_label = csv.DictReader(Path("runs/grid/results-by-label.csv").read_text().splitlines())
-    assert [(r["label"], r["en_recall"]) for r in by_label][:2] == [
-        *(("place", "50.0"), ("trigger", "100.0"))
-    ]
+    recalls = {r["label"]: r["en_recall"] for r in by_label if r["stage"] == "a_1"}
+    assert recalls == {"participant": "", "place": "50.0", "trigger": "100.0"}
 
 
 def test_rows_are_chosen_by_dev_alone_and_text_stays_text(cli, grid, ran):
