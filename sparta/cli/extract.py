@@ -1,7 +1,5 @@
 """The commands that end in a table or a page."""
 
-import shlex
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,7 +7,7 @@ import typer
 
 import sparta
 from sparta.cli import options
-from sparta.cli.output import JsonOption, show
+from sparta.cli.output import JsonOption, open_command, show
 
 
 def extract(
@@ -29,7 +27,9 @@ def extract(
     format: Annotated[
         list[str] | None, typer.Option(help="csv (default), jsonl or xlsx. Can be repeated.")
     ] = None,
-    evidence: Annotated[bool, typer.Option(help="Give each mention its sentence.")] = True,
+    evidence: Annotated[
+        bool, typer.Option(help="Give each event and mention its sentence.")
+    ] = True,
     text_column: Annotated[str | None, typer.Option(help="The column with the text.")] = None,
     id_column: Annotated[str | None, typer.Option(help="The column with the id.")] = None,
     input_format: Annotated[
@@ -37,7 +37,22 @@ def extract(
     ] = None,
     encoding: options.Encoding = "utf-8",
     lang: Annotated[
-        str | None, typer.Option(help="en, es, pr or hi, for splitting sentences.")
+        str | None, typer.Option(help="en, es, pr or hi. Default: a lang column, or detected.")
+    ] = None,
+    date_column: Annotated[
+        str | None, typer.Option(help="The column with the day of publication.")
+    ] = None,
+    day_first: Annotated[
+        bool | None,
+        typer.Option(
+            "--day-first/--month-first", help="How to read 03/04/2024, where no other date tells."
+        ),
+    ] = None,
+    country: Annotated[
+        str | None, typer.Option(help="Such as KE: where to look first for a place's name.")
+    ] = None,
+    gazetteer: Annotated[
+        Path | None, typer.Option(help="A GeoNames file, in place of the packaged towns.")
     ] = None,
     fast: options.Fast = False,
     force: options.Force = False,
@@ -45,7 +60,7 @@ def extract(
     resume: Annotated[bool, typer.Option("--resume", hidden=True)] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Turn raw news into tables of protest mentions and a page to read them in.
+    """Turn raw news into a table of protest events, and a page to read them in.
 
     Run the same command again to resume an interrupted job.
 
@@ -62,10 +77,14 @@ def extract(
         input_format=input_format,
         encoding=encoding,
         lang=lang,
+        date_column=date_column,
+        day_first=day_first,
+        country=country,
+        gazetteer=gazetteer,
         fast=fast,
         force=force,
     )
-    show(result, _summary(result), as_json, then=_open_command(out / "report.html"))
+    show(result, _summary(result), as_json, then=open_command(out / "report.html"))
 
 
 def report(
@@ -82,7 +101,7 @@ def report(
     if result["errors"]:
         counts = ", ".join(f"{count:,} {kind}" for kind, count in result["errors"].items())
         lines.insert(0, f"Dev errors: {counts}.")
-    show(result, "\n".join(lines), as_json, then=_open_command(Path(result["page"])))
+    show(result, "\n".join(lines), as_json, then=open_command(Path(result["page"])))
 
 
 def _summary(result: dict[str, Any]) -> str:
@@ -102,10 +121,6 @@ def _summary(result: dict[str, Any]) -> str:
     lines = [articles]
     if result["skipped"]:
         lines.append(f"Skipped {counted('skipped', 'empty or unreadable article')}.")
-    lines.append(f"Found {counted('mentions', 'mention')} and {counted('spans', 'span')}:")
+    events = f"{counted('events', 'event')}, " if "events" in result else ""
+    lines.append(f"Found {events}{counted('mentions', 'mention')} and {counted('spans', 'span')}:")
     return "\n".join(lines + [f"  {Path(result['out'], name)}" for name in result["files"]])
-
-
-def _open_command(page: Path) -> str:
-    opener = {"darwin": "open", "win32": "start"}.get(sys.platform, "xdg-open")
-    return f"{opener} {shlex.quote(str(page))}"

@@ -1,9 +1,9 @@
 """What one text says about itself: too short, a notice instead of an article, its language."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable
 
-import py3langid
 import regex
 
 from sparta.languages import NAMES, iso_code
@@ -44,6 +44,14 @@ _SAMPLE, _LARGE_SAMPLE = 600, 20_000
 # Marks are listed because `\w` alone would cut Hindi words at their vowel signs.
 _BETWEEN_WORDS = regex.compile(r"[^\p{L}\p{M}\p{N} ]+")
 _TASK_CODES = {iso_code(code): code for code in NAMES}
+# Frequent words that the other two languages, French and Italian lack.
+_TELLING = {
+    "en": "the of and to was were is that with for on at by from have has their they will after",
+    "es": "el los las y fue fueron según ayer sus pero han hubo más también tras hoy",
+    "pr": "os da das em na nas ao aos não um uma com foi foram pelo pela é são ontem seu",
+}
+_LANGUAGE_OF = {word: code for code, words in _TELLING.items() for word in words.split()}
+_TELLING_SHARE = 0.06
 
 
 def plain_words(text: str) -> list[str]:
@@ -64,6 +72,18 @@ def language_of(text: str, wanted: Iterable[str]) -> str:
     return code if code in wanted or len(text) <= _SAMPLE else _identify(text[:_LARGE_SAMPLE])
 
 
+def quick_language_of(text: str) -> str:
+    """As `language_of`, but without loading its model where a few common words settle it."""
+    words = plain_words(text[:_SAMPLE])
+    votes = Counter(filter(None, map(_LANGUAGE_OF.get, words)))
+    for code, count in votes.most_common(1):
+        if count >= max(_TELLING_SHARE * len(words), 0.75 * votes.total()):
+            return code
+    return language_of(text, NAMES)
+
+
 def _identify(text: str) -> str:
+    import py3langid
+
     code = py3langid.classify(text)[0]
     return _TASK_CODES.get(code, code)

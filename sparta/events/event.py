@@ -1,6 +1,8 @@
 """One protest in one place on one day, and the words that it was read from."""
 
 import datetime
+from bisect import bisect_left
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import Struct
@@ -41,6 +43,10 @@ class Account(Struct, frozen=True, gc=False):
     A day or a place that was taken from the lead lies outside `sentences`.
     """
     confidence: float = 1.0
+    crowd: tuple[str, ...] = ()
+    """The participants with the words that tell them from others: "dock workers"."""
+    has_figure: bool = False
+    """Whether the size is a number, and not a word such as "hundreds"."""
 
 
 class Event(Struct, frozen=True, gc=False):
@@ -80,6 +86,10 @@ class Event(Struct, frozen=True, gc=False):
     accounts: tuple[Account, ...] = ()
     """One for each of `articles`, in their order. The tables have no such column."""
 
+    def account_at(self, position: int) -> Account:
+        """That of the article at this place in the input."""
+        return self.accounts[bisect_left(self.accounts, position, key=lambda a: a.position)]
+
     def cells(self) -> dict[str, Any]:
         """The row by column, with each list joined by semicolons."""
         values = ((name, getattr(self, name)) for name in EVENT_COLUMNS)
@@ -90,3 +100,12 @@ class Event(Struct, frozen=True, gc=False):
 
 
 EVENT_COLUMNS = tuple(name for name in Event.__struct_fields__ if name != "accounts")
+
+
+def distinct(texts: Iterable[str]) -> tuple[str, ...]:
+    """Each once, whatever its case, with single spaces."""
+    found: dict[str, str] = {}
+    for text in texts:
+        if text := " ".join(text.split()):
+            found.setdefault(text.casefold(), text)
+    return tuple(found.values())

@@ -31,7 +31,9 @@ def write_events(
     """Write the events and their counts in each format, and the GeoJSON. Gives the files' names."""
     with open_tables(out, formats, WORKBOOK) as tables:
         add_events(tables, events)
-        add_counts(tables, events, articles_by_day)
+        add = tables.open("counts", COUNT_COLUMNS)
+        for row in count_rows(events, articles_by_day):
+            add(row)
         write_geojson(out / GEOJSON, events)
     return [*tables.files, GEOJSON]
 
@@ -42,12 +44,6 @@ def add_events(tables: Tables, events: Iterable[Event], evidence: bool = True) -
     for event in events:
         cells = event.cells()
         add([cells[name] for name in columns])
-
-
-def add_counts(tables: Tables, events: Iterable[Event], articles_by_day: ArticlesByDay) -> None:
-    add = tables.open("counts", COUNT_COLUMNS)
-    for row in count_rows(events, articles_by_day):
-        add(row)
 
 
 def count_rows(events: Iterable[Event], articles_by_day: ArticlesByDay) -> Iterator[list[Any]]:

@@ -4,16 +4,20 @@ import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from sparta.document import Document
 from sparta.errors import InputError
+from sparta.extraction.article_facts import day_of
 from sparta.extraction.extractor import Extractor, newest_tagger
+from sparta.extraction.joining import Joined
 from sparta.extraction.outputs import write_outputs
 from sparta.extraction.parts import from_stored, stored_form
+from sparta.extraction.provenance import provenance
 from sparta.extraction.rows import TRIGGER, Mentions
-from sparta.extraction.survey import survey
+from sparta.extraction.survey import Survey, by_file, survey
 from sparta.formats.article_files import EXTRACTION_RECORD, ArticleFiles, open_articles
 from sparta.formats.columns import Columns
 from sparta.formats.json_lines import read_objects, write_objects
@@ -45,6 +49,10 @@ def extract(
     input_format: str | None = None,
     encoding: str = "utf-8",
     lang: str | None = None,
+    date_column: str | None = None,
+    day_first: bool | None = None,
+    country: str | None = None,
+    gazetteer: str | Path | None = None,
     fast: bool = False,
     force: bool = False,
 ) -> dict[str, Any]:
@@ -62,9 +70,18 @@ def extract(
                 f"{option} would have no effect: the input is plain text, which has no columns. "
                 "If it is a table, add --input-format csv."
             )
-        found = survey(sources, for_excel="xlsx" in formats)
+        found = survey(sources, "xlsx" in formats, date_column, day_first)
         model = model or newest_tagger(all(is_sample_file(s.path) for s in sources.sources))
-        extractor = Extractor(model, lang=lang, fast=fast, force=force)
+        extractor = Extractor(
+            model,
+            lang=lang,
+            date_column=date_column,
+            day_first=day_first,
+            country=country,
+            gazetteer=gazetteer,
+            fast=fast,
+            force=force,
+        )
         models = extractor.predictor.checkpoints
         settings = {
             "--model": [f"{model.run_name} ({model.stamp[:12]})" for model in models],
@@ -81,9 +98,15 @@ def extract(
         layout = {"formats": formats, "evidence": evidence}
         files = [source.path for source in sources.sources if os.access(source.path, os.R_OK)]
         former = settings | {"--model": list(map(_former_stamp, models))}
+        settings |= {
+            "--date-column": date_column,
+            "--day-first": day_first,
+            "--country": extractor.country,
+            "--gazetteer": extractor.gazetteer_name,
+        }
         record = out / EXTRACTION_RECORD
         with open_job(record, "sparta extract", settings, files, former_settings=former) as job:
-            _tag(job, sources, extractor, found.articles)
+            _tag(job, _dated(sources, found, date_column), extractor, found.articles)
             if job.wait_for_others():
                 mentions = Mentions(
                     extractor.predictor.labels,
@@ -91,15 +114,20 @@ def extract(
                     evidence=evidence,
                     filters=extractor.filters,
                 )
-                names, tagged = (
-                    [m.run_name for m in models],
-                    _tagged(job, extractor, found.articles),
-                )
-                summary = write_outputs(tagged, out, mentions, formats, names)
+                about = layout | {
+                    "models": [model.run_name for model in models],
+                    "model_folders": list(map(_run_folder, models)),
+                    "trained_on_sample": extractor.trained_on_sample,
+                    "provenance": provenance(inputs, sources, extractor),
+                    "repeated_ids": found.repeated_ids,
+                    "warnings": sources.warnings,
+                }
+                total = found.articles
+                _upgrade_parts(job, _dated(sources, found, date_column), extractor)
+                joined = Joined(_tagged(job, total), total)
+                tagged = joined.applied_to(_tagged(job, total))
                 job.finish(
-                    summary
-                    | layout
-                    | {"repeated_ids": found.repeated_ids, "warnings": sources.warnings}
+                    write_outputs(tagged, total, joined.events, out, mentions, formats, about)
                 )
     assert job.result is not None
     _check_finished(out, job.result, layout)
@@ -110,9 +138,16 @@ def extract(
 def _checked_formats(format: str | Sequence[str]) -> list[str]:
     typed = [format] if isinstance(format, str) else format
     formats = sorted({name.lower().lstrip(".") for name in typed})
+    if "geojson" in formats:  # It is always written, beside the tables.
+        formats = [name for name in formats if name != "geojson"] or ["csv"]
     if not formats or not set(formats) <= set(WRITERS):
         raise InputError(f"Unknown format {', '.join(typed)!r}. Use {', '.join(WRITERS)}.")
     return formats
+
+
+def _run_folder(checkpoint: Checkpoint) -> str:
+    folder = checkpoint.folder.resolve()
+    return str(folder.parent if folder.name == "model" else folder)
 
 
 def _former_stamp(checkpoint: Checkpoint) -> str:
@@ -126,7 +161,14 @@ def _names_stamp(sources: ArticleFiles) -> str:
     return f"{len(sources.sources)} files ({hashlib.sha256(names.encode()).hexdigest()[:8]})"
 
 
-def _parts(articles: Iterable[Document], scale: int) -> Iterator[list[Document]]:
+def _dated(sources: ArticleFiles, found: Survey, column: str | None) -> Iterator[Document]:
+    for (_, articles), day_first in zip(by_file(sources), found.day_first, strict=True):
+        for article in articles:
+            yield replace(article, published=day_of(article, column, day_first))
+
+
+def _parts(articles: Iterable[Document], extractor: Extractor) -> Iterator[list[Document]]:
+    scale = _ENSEMBLE_SCALE if len(extractor.predictor.checkpoints) > 1 else 1
     part: list[Document] = []
     characters = 0
     for article in articles:
@@ -140,31 +182,52 @@ def _parts(articles: Iterable[Document], scale: int) -> Iterator[list[Document]]
 
 
 def _tag(job: Job, articles: Iterable[Document], extractor: Extractor, total: int) -> None:
-    scale = _ENSEMBLE_SCALE if len(extractor.predictor.checkpoints) > 1 else 1
     done = sum(receipt["articles"] for receipt in job.receipts())
     with progress_bar("Extracting", "articles", total, done) as bar:
         # Each part is batched by itself, so neither a resume nor more processes changes a result.
-        for index, part in job.pending(_parts(articles, scale)):
-            rows, path = [], job.work / f"{index:08}.jsonl"
+        for index, part in job.pending(_parts(articles, extractor)):
+            rows, path = [], _part_path(job, index)
             for article in extractor.stream(part):
                 rows.append(stored_form(article))
                 bar.update(min(process_count(), total - bar.n))
             write_objects(path, rows)
-            job.complete(index, {"articles": len(rows), "part": index}, [path])
+            job.complete(index, {"articles": len(rows), "part": index, "version": 2}, [path])
 
 
-def _tagged(job: Job, extractor: Extractor, total: int) -> Iterator[Document]:
+def _part_path(job: Job, index: int) -> Path:
+    return job.work / f"{index:08}.jsonl"
+
+
+def _upgrade_parts(job: Job, articles: Iterable[Document], extractor: Extractor) -> None:
+    """Version 0.1 stamped no parts, and stored no events and no verdicts of a multi-task model."""
+    receipts = job.receipts()
+    old = {receipt["part"]: receipt for receipt in receipts if "version" not in receipt}
+    for index, part in enumerate(_parts(articles, extractor) if old else ()):
+        if index not in old:
+            continue
+        path = _part_path(job, index)
+        stored = [from_stored(row) for _, row in read_objects(path)]
+        if len(stored) != old[index]["articles"]:
+            raise InputError(f"{path} is cut short. Delete its .receipt file, and run this again.")
+        if len(stored) != len(part) or (
+            extractor.filters and any(a.is_protest is None and not a.problem for a in stored)
+        ):
+            upgraded = extractor.stream(part)
+        else:
+            upgraded = (
+                extractor.with_events(replace(tagged, published=raw.published))
+                for tagged, raw in zip(stored, part, strict=True)
+            )
+        write_objects(path, map(stored_form, upgraded))
+        job.complete(index, {"articles": len(part), "part": index, "version": 2}, [path])
+
+
+def _tagged(job: Job, total: int) -> Iterator[Document]:
     receipts = job.receipts()
     if (found := sum(receipt["articles"] for receipt in receipts)) != total:
         raise InputError(f"The input changed: it held {total:,} articles, and then {found:,}.")
     for receipt in receipts:
-        path = job.work / f"{receipt['part']:08}.jsonl"
-        part = [from_stored(row) for _, row in read_objects(path)]
-        # Version 0.1 stamped no parts, and stored no verdicts for a multi-task model.
-        if len(part) != receipt["articles"]:
-            raise InputError(f"{path} is cut short. Delete its .receipt file, and run this again.")
-        lacks_verdicts = any(a.is_protest is None and not a.problem for a in part)
-        yield from extractor.stream(part) if extractor.filters and lacks_verdicts else part
+        yield from (from_stored(row) for _, row in read_objects(_part_path(job, receipt["part"])))
 
 
 def _check_finished(out: Path, result: dict[str, Any], layout: dict[str, Any]) -> None:
@@ -187,5 +250,19 @@ def _warn(result: dict[str, Any]) -> None:
             f"Warning: {result['repeated_ids']:,} of the articles repeat an earlier id, so their "
             "rows cannot be told apart. Name a unique column with --id-column."
         )
+    if "events" not in result:
+        say("This folder is from sparta 0.1, which found no events. For those, use a new --out.")
+    if result.get("undated"):
+        say(
+            f"Warning: {result['undated']:,} of the articles have no readable day of publication, "
+            "so only full dates in their text date an event. Name the column with --date-column."
+        )
+    if result.get("other_languages"):
+        say(
+            f"Warning: {result['other_languages']:,} of the articles are not in English, Spanish, "
+            "Portuguese or Hindi, so their events are unreliable. If they are, give --lang."
+        )
     if TRIGGER not in result["labels"]:
-        say(f"Warning: the model has no {TRIGGER!r} label, so it finds spans but no mentions.")
+        say(
+            f"Warning: the model has no {TRIGGER!r} label, so it finds no mentions and no events."
+        )

@@ -1,12 +1,14 @@
 """A first pass over the articles, so that a fault stops the job before its work and not in it."""
 
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
 from sparta.document import Document
 from sparta.errors import InputError
+from sparta.extraction.article_facts import DateColumn, require_date_column
+from sparta.formats.article_files import ArticleFiles
 from sparta.formats.articles import EMPTY
 from sparta.formats.table_writers import as_text, check_excel_cell
 from sparta.runtime.progress import progress_bar
@@ -20,16 +22,37 @@ class Survey:
     meta: list[str]
     """The other columns of all articles, in order of appearance."""
     repeated_ids: int
+    day_first: list[bool | None]
+    """How each file writes a date such as 03/04/2024."""
 
 
-def survey(articles: Iterable[Document], for_excel: bool = False) -> Survey:
+def by_file(files: ArticleFiles) -> Iterator[tuple[str, Iterator[Document]]]:
+    yield files.sources[0].name if len(files.sources) == 1 else "The input", iter(files)
+
+
+def survey(
+    files: ArticleFiles,
+    for_excel: bool = False,
+    date_column: str | None = None,
+    day_first: bool | None = None,
+) -> Survey:
+    orders: list[bool | None] = []
+
+    def with_dates_checked() -> Iterator[Document]:
+        for name, articles in by_file(files):
+            dates = DateColumn(name, date_column)
+            for article in articles:
+                dates.add(article)
+                yield article
+            orders.append(dates.day_first(day_first))
+
     count = readable = 0
     meta: dict[str, None] = {}
     first_problem = None
     # A temporary database spills to disk, where a set of ids would grow with the job.
     with closing(sqlite3.connect("")) as ids, progress_bar("Checking", "articles") as bar:
         ids.execute("CREATE TABLE ids (id PRIMARY KEY) WITHOUT ROWID")
-        for article in articles:
+        for article in with_dates_checked():
             count += 1
             bar.update()
             ids.execute("INSERT OR IGNORE INTO ids VALUES (?)", (ascii(as_text(article.id)),))
@@ -49,4 +72,5 @@ def survey(articles: Iterable[Document], for_excel: bool = False) -> Survey:
         raise InputError("The input holds no articles. Check the files and folders.")
     if first_problem and not readable:
         raise InputError(f"No article could be read. {first_problem}")
-    return Survey(count, list(meta), count - distinct)
+    require_date_column(date_column, meta)
+    return Survey(count, list(meta), count - distinct, orders)

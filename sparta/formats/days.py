@@ -4,6 +4,15 @@ import re
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 
+# The usual names of a column with the day of publication, as `columns_named` takes them.
+DATE_NAMES = (
+    {"published", "publishedat", "publishedon", "publisheddate", "publishdate", "publicationdate"}
+    | {"datepublished", "datepublish", "dateofpublication", "pubdate", "articledate"}
+    | {"fechadepublicación", "fechadepublicacion", "fechapublicacion", "publicado"}
+    | {"datadepublicação", "datadepublicacao", "datapublicacao", "webpublicationdate"},
+    {"date"},
+    {"fecha", "data", "datetime", "timestamp", "day", "seendate", "createdat"},
+)
 # English, Spanish and Portuguese, then the other languages of the databases' own pages.
 _MONTH_NAMES = """
 january jan enero ene janeiro janvier januar gennaio januari

@@ -1,0 +1,246 @@
+"""The events that one tagged article reports."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sparta.document import Document
+from sparta.events.actors import has_content
+from sparta.events.clauses import Clause, clauses_of
+from sparta.events.event import SPAN_FIELDS, Account, Event, distinct
+from sparta.events.event_days import NamedDay, day_in
+from sparta.events.event_places import NamedPlace, StoryPlaces
+from sparta.events.forms import main_form
+from sparta.events.gazetteer import Gazetteer
+from sparta.events.sizes import CrowdSize, crowd_size
+from sparta.events.story import Passage, Story
+from sparta.formats.table_writers import as_text
+
+# A clause is compared with this many earlier events, so that a very long text takes linear time.
+_MOST_RECENT = 20
+_HERE = re.compile(r"(?i)\b(?:here|aqu[ií]|this (?:city|town)|n?esta (?:ciudad|cidade|capital))\b")
+_PLACE_FIELDS = ("admin1", "country", "geonameid", "latitude", "longitude")
+_WORD_BEFORE = re.compile(r"[^\W\d][\w-]*(?<!ed)(?<!ing) $")
+_WORDS_AFTER = re.compile(
+    r"(?i) (?:(?:of|del?|d[oa]s?) (?:the |la |los |las )?\w+|\w+[aá]ri[oa]s)\b"
+)
+_NEEDS_A_KIND = re.compile(
+    r"(?i)(?:workers|employees|staff|supporters|members|trabajador\w+|trabalhador\w+|empleados"
+    r"|funcion[aá]rios|simpatizantes|apoiadores)"
+)
+
+
+@dataclass
+class _Group:
+    """The clauses that report one protest, perhaps in several towns."""
+
+    clauses: list[Clause] = field(default_factory=list)
+    day: NamedDay | None = None
+    places: list[NamedPlace] = field(default_factory=list)
+    background: list[Passage] = field(default_factory=list)
+    """Sentences without a trigger that follow its own."""
+
+    def admits(self, clause: Clause) -> bool:
+        if self.day and clause.day and self.day.differs_from(clause.day):
+            return False
+        return not self.places or all(
+            any(not place.differs_from(ours) for ours in self.places) for place in clause.places
+        )
+
+    def add(self, clause: Clause) -> None:
+        self.clauses.append(clause)
+        if clause.day and not (self.day and (self.day.day or not clause.day.day)):
+            self.day = clause.day
+        self.narrow_to(clause.places)
+
+    def narrow_to(self, places: list[NamedPlace]) -> None:
+        """A town replaces its province or country."""
+        ours = self.places
+        if not ours or (
+            len(ours) == 1
+            and ours[0].place
+            and places
+            and all(p.breadth < ours[0].breadth and not p.differs_from(ours[0]) for p in places)
+            and (ours[0].breadth > 1 or any(p.place for p in places))
+        ):
+            self.places = places
+
+
+def events_of(
+    article: Document, country: str | None = None, gazetteer: Gazetteer | None = None
+) -> tuple[Event, ...]:
+    """In the order of the text. With no gazetteer, places are only `place_text`."""
+    parts = filter(None, (article, article.headline))
+    if not any("B-trigger" in (s.tags or ()) for part in parts for s in part.sentences):
+        return ()
+    story = Story(article)
+    places = StoryPlaces(story, country, gazetteer)
+    groups = _grouped(clauses_of(story, places))
+    _share_background(story, groups)
+    for group in groups:
+        _complete(group, story, places)
+    events: list[Event] = []
+    for group in _without_repeats(groups):
+        for place in group.places or [None]:
+            events.append(_event(article, len(events), story, group, place))
+    return tuple(events)
+
+
+def _grouped(clauses: Iterable[Clause]) -> list[_Group]:
+    groups: list[_Group] = []
+    latest: list[_Group] = []
+    for clause in clauses:
+        fitting = [group for group in reversed(latest) if group.admits(clause)]
+        if (cluster := clause.passage.cluster) is not None:
+            fitting = [g for g in fitting if g.clauses[0].passage.cluster == cluster]
+        if clause.starts_anew or not fitting:
+            groups.append(group := _Group())
+        else:
+            group = fitting[0]
+        group.add(clause)
+        latest = [*(other for other in latest[-_MOST_RECENT:] if other is not group), group]
+    return groups
+
+
+def _share_background(story: Story, groups: list[_Group]) -> None:
+    owner = {c.passage.sentence: group for group in groups for c in group.clauses}
+    current = groups[0] if groups else None
+    for passage in story.body:
+        if passage.labelled("trigger"):
+            current = owner.get(passage.sentence)
+        elif current:
+            current.background.append(passage)
+
+
+def _complete(group: _Group, story: Story, places: StoryPlaces) -> None:
+    """What its own sentences leave open comes from the lead, and last from the dateline."""
+    own = [clause.passage for clause in group.clauses]
+    taken = {passage.sentence for passage in own}
+    lead = [passage for passage in story.lead if passage.sentence not in taken]
+    if any(_HERE.search(story.text, passage.start, passage.end) for passage in own):
+        group.narrow_to(places.dateline)
+    # The lead tells of another protest than one that is brought in with "separately".
+    for passage in () if group.clauses[0].starts_anew else lead:
+        group.day = group.day or day_in(story, passage)
+        group.narrow_to(places.of(passage))
+    for passage in group.background:
+        if passage.labelled("participant"):
+            group.narrow_to(places.of(passage))
+    if not group.places and not places.any_in(story.body):
+        group.places = places.dateline
+
+
+def _without_repeats(groups: list[_Group]) -> Iterator[_Group]:
+    """Groups that ended up with the same day and place are one, unless the text parts them."""
+    found: dict[Any, _Group] = {}
+    for index, group in enumerate(groups):
+        where = frozenset(p.place.geonameid if p.place else p.text for p in group.places)
+        key = group.day and group.day.day, where, group.clauses[0].starts_anew and index
+        if (first := found.setdefault(key, group)) is not group:
+            first.clauses += group.clauses
+            first.background += group.background
+    return iter(found.values())
+
+
+def _event(
+    article: Document, number: int, story: Story, group: _Group, place: NamedPlace | None
+) -> Event:
+    text = story.text
+    clauses = [
+        clause
+        for clause in group.clauses
+        if not place or not clause.places or not all(map(place.differs_from, clause.places))
+    ]
+    best = max(clauses, key=lambda c: (bool(c.day) + bool(c.places), c is clauses[0], c.confidence))
+    words = {
+        name: list(dict.fromkeys(s for c in clauses for s in c.passage.labelled(label)))
+        for name, label in SPAN_FIELDS.items()
+    }
+    values: dict[str, Any] = {n: distinct(text[a:b] for a, b in words[n]) for n in SPAN_FIELDS}
+    if day := group.day:
+        words["date"] = [(day.start, day.end)]
+        if day.day:
+            values |= {"date": day.day.date, "end_date": day.day.end_date}
+            values["date_precision"] = day.day.precision
+    elif story.published:
+        values |= {"date": story.published, "date_precision": "published"}
+    if place:
+        words["place"] = [(place.start, place.end)]
+        if known := place.place:
+            values |= {name: getattr(known, name) for name in _PLACE_FIELDS}
+            values |= {"place": known.name, "place_precision": known.precision}
+    passages = [clause.passage for clause in clauses]
+    if len(group.places) > 1:  # A figure for several towns is no town's own.
+        alone = [clause.passage for clause in clauses if len(clause.places) == 1]
+        size = _size(story, alone)
+        total = size or _size(story, passages)
+    else:
+        size = total = _size(story, passages + group.background)
+    if total:
+        words["size"] = list(total.offsets)
+    if size:
+        values |= {"size": size.low, "size_high": size.high}
+    for name in ("date", "place", "size"):
+        values[f"{name}_text"] = (
+            "; ".join(distinct(text[a:b] for a, b in words.get(name, ()))) or None
+        )
+    confidence = round(max(clause.confidence for clause in clauses), 4)
+    sentences = dict.fromkeys(clause.passage.sentence for clause in (best, *clauses))
+    account = Account(
+        article.id,
+        0,
+        tuple(story.excerpt(*sentence) for sentence in sentences),
+        {name: tuple(story.excerpt(*s) for s in spans) for name, spans in words.items() if spans},
+        confidence,
+        distinct(_with_its_kind(text, *span) for span in _first_participants(passages)),
+        bool(size and size.is_number),
+    )
+    return Event(
+        _id(article, number),
+        form=main_form(clause.form for clause in clauses),
+        articles=(article.id,),
+        evidence=text[slice(*best.passage.sentence)],
+        confidence=confidence,
+        accounts=(account,),
+        **values,
+    )
+
+
+def _size(story: Story, passages: Sequence[Passage]) -> CrowdSize | None:
+    sizes = (
+        crowd_size(story.text, p.start, p.end, story.lang, p.labelled("participant"))
+        for p in passages
+    )
+    found = list(filter(None, sizes))
+    if not (found := [size for size in found if size.is_number] or found):
+        return None
+    return CrowdSize(
+        min(size.low for size in found),
+        max(size.high for size in found),
+        found[0].is_number,
+        tuple(span for size in found for span in size.offsets),
+    )
+
+
+def _first_participants(passages: list[Passage]) -> list[tuple[int, int]]:
+    """Later sentences name bystanders and allies, who would join the event to others."""
+    return [span for passage in passages[:2] for span in passage.labelled("participant")]
+
+
+def _with_its_kind(text: str, start: int, end: int) -> str:
+    """Taggers mark only "workers" in "dock workers" and in "trabajadores del puerto"."""
+    if _NEEDS_A_KIND.fullmatch(text, start, end):
+        before = _WORD_BEFORE.search(text, max(start - 30, 0), start)
+        if before and has_content(before[0].lower()):
+            start = before.start()
+        elif after := _WORDS_AFTER.match(text, end):
+            end = after.end()
+    return text[start:end]
+
+
+def _id(article: Document, number: int) -> str:
+    """It depends on this article alone, so it stays when later articles are added."""
+    content = f"{as_text(article.id)}\n{number}\n{article.text}".encode(errors="replace")
+    return f"ev{hashlib.blake2b(content, digest_size=5).hexdigest()}"

@@ -1,0 +1,123 @@
+"""The stretches of a story that each report one protest which took place."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from sparta.events.event_days import NamedDay, day_in
+from sparta.events.event_places import NamedPlace, StoryPlaces
+from sparta.events.factuality import has_happened
+from sparta.events.forms import form_of
+from sparta.events.story import Passage, Story, cause_start
+
+_JOINT = re.compile(r"(?i);|,? (?:and|while|whereas|but|y|mientras|pero|e|enquanto|mas)\s|, (?=\d)")
+_MOST_JOINTS = 12
+_NOUN = re.compile(
+    r"(?i)\b(?:the|this|that|such|any|an?|its|their|la|el|l[ao]s|est[ae]|su|o|essa|d[ao])\s+"
+    r"(?:[\w-]+(?<!s)\s+)?$"
+)
+_ELSEWHERE = re.compile(
+    r"(?i)\W*(?:separately|elsewhere|in an? (?:separate|unrelated)|por otr[oa] (?:lado|parte)"
+    r"|en otr[oa] (?:protesta|manifestación|hecho)|em outr[oa] (?:protesto|ato|manifestação))\b"
+)
+_AT_A_PLACE = re.compile(r"(?i)\b(?:in|en|em|n[ao])\s+$")
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    passage: Passage
+    day: NamedDay | None
+    places: list[NamedPlace]
+    form: str
+    confidence: float
+    starts_anew: bool = False
+    """It opens with a word such as "separately"."""
+
+
+def clauses_of(story: Story, places: StoryPlaces) -> Iterator[Clause]:
+    """Those of the body, and then those of the headline."""
+    is_about_a_plan = has_events = False
+    for passage in story.body + story.headline:
+        triggers = passage.labelled("trigger")
+        real = [t for t in triggers if has_happened(story.text, *passage.sentence, t, story.lang)]
+        if len(real) < len(triggers):
+            is_about_a_plan = is_about_a_plan or not has_events
+            real = [trigger for trigger in real if not _only_names_it(story, trigger, triggers)]
+        if not real:
+            continue
+        spans = (s for s in passage.spans if s.label != "trigger" or (s.start, s.end) in real)
+        whole = _clause(story, places, replace(passage, spans=tuple(spans)))
+        # After "Nurses will strike", "the strike" is still only a plan, and so is the headline's.
+        is_echo = passage in story.headline or all(_is_noun(story, t) for t in real)
+        if is_about_a_plan and not has_events and is_echo and not whole.day:
+            continue
+        has_events = True
+        yield from _parts(story, places, whole)
+
+
+def _is_noun(story: Story, trigger: tuple[int, int]) -> bool:
+    return bool(_NOUN.search(story.text, max(trigger[0] - 40, 0), trigger[0]))
+
+
+def _only_names_it(story: Story, trigger: tuple[int, int], triggers: list[tuple[int, int]]) -> bool:
+    """In "will march to protest", the second trigger is the purpose of the first."""
+    before = story.text[max(trigger[0] - 12, 0) : trigger[0]].lower()
+    return trigger != triggers[0] and before.endswith((" to ", " in ", " para ", " en ", " em "))
+
+
+def _clause(
+    story: Story, places: StoryPlaces, passage: Passage, whole: Clause | None = None
+) -> Clause:
+    own = [span.confidence or 0 for span in passage.spans if span.label == "trigger"]
+    if whole and not own:
+        form, confidence = whole.form, whole.confidence
+    else:
+        triggers = passage.labelled("trigger")
+        form = form_of(story.text, passage.start, passage.end, triggers, story.lang)
+        confidence = max(own)
+    starts_anew = bool(_ELSEWHERE.match(story.text, passage.start))
+    return Clause(
+        passage, day_in(story, passage), places.of(passage), form, confidence, starts_anew
+    )
+
+
+def _parts(story: Story, places: StoryPlaces, whole: Clause) -> Iterator[Clause]:
+    """ "Nurses marched in Leeds on Monday and in York on Tuesday" has two."""
+    passage, text, day = whole.passage, story.text, whole.day
+    joints = list(_JOINT.finditer(text, passage.start, passage.end))[:_MOST_JOINTS]
+    for joint in joints if whole.places else ():
+        passage = whole.passage
+        left, right = (
+            passage.part(passage.start, joint.start()),
+            passage.part(joint.end(), passage.end),
+        )
+        ours, theirs = places.of(left), places.of(right)
+        if not (ours and theirs and _are_two_places(story, ours[-1], theirs[0], left, right)):
+            continue
+        if not left.labelled("trigger") and whole.passage.start == passage.sentence[0]:
+            continue
+        first, second = _clause(story, places, left, whole), _clause(story, places, right, whole)
+        if not right.labelled("trigger"):
+            people = (span for span in left.spans if span.label in ("participant", "trigger"))
+            second = replace(second, passage=replace(right, spans=(*people, *right.spans)))
+        day = first.day or day
+        yield replace(first, day=day)
+        whole = replace(second, day=second.day or day, starts_anew=True)
+    yield whole
+
+
+def _are_two_places(
+    story: Story, ours: NamedPlace, theirs: NamedPlace, left: Passage, right: Passage
+) -> bool:
+    if not ours.differs_from(theirs) or theirs.start >= cause_start(story.text, right):
+        return False
+    if right.labelled("trigger"):
+        return all(theirs.start > start for start, _ in right.labelled("trigger")[:1]) or bool(
+            right.labelled("participant")[:1] < [(theirs.start, 0)]
+            and right.labelled("participant")
+        )
+    # With no verb of its own, it needs a day or a figure of its own. Else it ends a plain list.
+    opening = story.text[right.start : theirs.start]
+    is_short = len(opening.split()) <= 6 and _AT_A_PLACE.search(opening)
+    has_more = len(opening.split()) > 1 or len(story.text[ours.end : left.end].split()) > 0
+    return bool(is_short and has_more and cause_start(story.text, left) == left.end)

@@ -1,0 +1,71 @@
+"""Which of the days in a passage is the protest's."""
+
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+
+from sparta.events.dates import ResolvedDate, find_date_phrases, resolve_dates
+from sparta.events.story import Passage, Story, cause_start
+from sparta.languages import NAMES
+
+_NEWS = timedelta(days=7)
+_SAID = r"""(?:said|says?|told(?:\ \w+){1,3}|reported|announced|confirmed|dijo|dijeron
+    |disse|disseram|inform(?:[oó]|ou|aron|aram)|afirm(?:[oó]|ou)|anunci(?:[oó]|ou)|confirmou)"""
+_ON = r"(?:(?:on|here|late|early|el|este|nest[ae]|n[ao])\ ){0,2}"
+_AFTER_SAYING = re.compile(rf"(?ix)\b{_SAID}\ {_ON}$")
+_BEFORE_SAYING = re.compile(r"(?ix)\ (?:said|reported|announced|confirmed|told)\b")
+_OWNS = re.compile(r"(?i)(?:['’]| )s\b")
+
+
+@dataclass(frozen=True, slots=True)
+class NamedDay:
+    start: int
+    end: int
+    day: ResolvedDate | None
+    """None where the article has no date to count from."""
+
+    def differs_from(self, other: "NamedDay") -> bool:
+        """Periods that overlap are not different."""
+        if not self.day or not other.day:
+            return False
+        ours, theirs = self.day, other.day
+        return ours.date > (theirs.end_date or theirs.date) or theirs.date > (
+            ours.end_date or ours.date
+        )
+
+
+def day_in(story: Story, passage: Passage) -> NamedDay | None:
+    """Never the day on which someone spoke, and never one that is still to come."""
+    text, lang = story.text, story.lang if story.lang in NAMES else None
+    tagged = passage.labelled("etime")
+    spans = find_date_phrases(text, passage.start, passage.end, lang)
+    spans += [span for span in tagged if not _touches(span, spans)]
+    if not spans:
+        return None
+    triggers, cause = passage.labelled("trigger"), cause_start(text, passage)
+    ranked = []
+    for span, day in zip(spans, resolve_dates(text, spans, story.published, lang), strict=True):
+        start, end = span
+        age = day and story.published and story.published - day.date
+        is_tagged, is_day = _touches(span, tagged), bool(day and day.precision == "day")
+        is_news = is_day and (age is None or age <= _NEWS)
+        if (age and age.days < 0) or (not day and story.published):
+            continue
+        if _AFTER_SAYING.search(text, max(start - 50, 0), start) or (
+            _BEFORE_SAYING.match(text, end) and all(end < first for first, _ in triggers)
+        ):
+            continue
+        # In "a march against Sunday's election", the day is the election's.
+        is_aside = start >= cause
+        if (is_aside and (not is_news or _OWNS.match(text, end))) or not (is_tagged or is_day):
+            continue
+        distance = min((abs(first - start) for first, _ in triggers), default=start)
+        ranked.append(((not day, is_aside, not is_news, not is_tagged, distance), span, day))
+    if not ranked:
+        return None
+    _, (start, end), day = min(ranked, key=lambda found: found[0])
+    return NamedDay(start, end, day)
+
+
+def _touches(span: tuple[int, int], others: list[tuple[int, int]]) -> bool:
+    return any(start < span[1] and span[0] < end for start, end in others)

@@ -1,0 +1,110 @@
+"""A tagged article as events are read from it: one text, its passages, its dateline and lead."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+from sparta.document import Document, Span
+from sparta.events.actors import has_content
+from sparta.events.event import Excerpt
+from sparta.formats.splitting import dateline_length
+
+_LEAD_SENTENCES = 2
+_DATELINE_WITHIN = 4
+_DATELINE_PLACE = re.compile(r"[^\d(/:—–_]+?(?=\s*(?:[\d(/:—–_]|\.?\s-|\.-|--|$))")
+_CAUSE = re.compile(
+    r"""(?ix)\b(?:against|over(?!\ \d)|about(?!\ \d)|after|following|because|demand\w*
+    |call\w*\ (?:for|on)|denounc\w+|condemn\w*|oppos(?:e|ing)
+    |to\ (?:protest|press|mark|support|urge|commemorate)
+    |protest(?:ing|ed)?(?=\ (?:the|an?|his|her|their)\b)
+    |(?:support|solidarity|protest)\ (?:of|with|for)
+    |contra|tras|ap[oó]s|(?:despu[eé]s|depois|luego)\ d[aeo]s?|exig\w+|reclam\w+|pedir|pidi\w+
+    |reivindic\w+|denunci\w+
+    |(?:apoyo|apoio|rechazo|rep[uú]dio|solidari[e]?dade?)\ (?:a[lo]?|con|com)
+    |(?:protest|manifest|march|huelg|grev)\w*\ (?:por|pel[ao]s?)
+        (?!\ (?:\w+\ )?(?:calles|ruas|centro)))\b"""
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A sentence, or one of its clauses. Offsets point into the story's text."""
+
+    start: int
+    end: int
+    spans: tuple[Span, ...]
+    sentence: tuple[int, int]
+    cluster: int | None
+    """The event that the model puts the sentence in, if it has such a head."""
+    probability: float | None
+    """That the sentence reports a protest, if the model has such a head."""
+
+    def labelled(self, *labels: str) -> list[tuple[int, int]]:
+        return [(s.start or 0, s.end or 0) for s in self.spans if s.label in labels]
+
+    def part(self, start: int, end: int) -> "Passage":
+        spans = tuple(span for span in self.spans if start <= (span.start or 0) < end)
+        return replace(self, start=start, end=end, spans=spans)
+
+
+class Story:
+    """The headline column follows the body in `text`, so that the body keeps its offsets."""
+
+    def __init__(self, article: Document) -> None:
+        self.lang = article.lang
+        self.published: date | None = article.published
+        self.text = article.text or ""
+        self._headline_start = len(self.text) + 2
+        self.body = list(_passages(article, 0))
+        self.headline: list[Passage] = []
+        if article.headline:
+            self.text += f"\n\n{article.headline.text}"
+            self.headline = list(_passages(article.headline, self._headline_start))
+        self.dateline: tuple[int, int] | None = None
+        """The place in it."""
+        above = self._take_dateline()
+        if not above and len(self.body) > 1 and self._is_title(self.body[0]):
+            above = 1
+        self.headline += self.body[:above]
+        del self.body[:above]
+        self.lead = self.body[:_LEAD_SENTENCES] + self.headline
+
+    def excerpt(self, start: int, end: int) -> Excerpt:
+        shift = self._headline_start * (start >= self._headline_start)
+        return Excerpt(start - shift, end - shift, bool(shift))
+
+    def _take_dateline(self) -> int:
+        """Gives the number of sentences above it."""
+        for index, passage in enumerate(self.body[: min(_DATELINE_WITHIN, len(self.body) - 1)]):
+            length = dateline_length(self.text[passage.start : passage.start + 160])
+            if passage.end <= passage.start + length and not passage.labelled("trigger"):
+                if place := _DATELINE_PLACE.match(self.text, passage.start, passage.end):
+                    self.dateline = place.span()
+                del self.body[index]
+                return index
+        return 0
+
+    def _is_title(self, passage: Passage) -> bool:
+        ending = self.text[passage.end - 1 : self.body[1].start]
+        return ending[0].isalnum() and "\n" in ending
+
+
+def _passages(document: Document, shift: int) -> Iterator[Passage]:
+    spans = defaultdict(list)
+    for span in document.spans:
+        if has_content(span.text):
+            start, end = (span.start or 0) + shift, (span.end or 0) + shift
+            spans[span.sentence].append(replace(span, start=start, end=end) if shift else span)
+    for index, sentence in enumerate(document.sentences):
+        start, end = (at + shift for at in sentence.extent)
+        own = tuple(spans[index])
+        yield Passage(start, end, own, (start, end), sentence.event, sentence.probability)
+
+
+def cause_start(text: str, passage: Passage) -> int:
+    """Where the passage turns from the protest to what it is about, or else the passage's end."""
+    triggers = passage.labelled("trigger")
+    found = triggers and _CAUSE.search(text, triggers[0][0], passage.end)
+    return found.end() if found else passage.end
