@@ -1,7 +1,7 @@
 """Scores, confusion matrices and mistakes of one or two systems, as the pages show them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypedDict
 
@@ -43,7 +43,7 @@ class Case(TypedDict):
 class Analysis:
     """Of one subtask. Each row is a gold document, followed by each system's prediction."""
 
-    def __init__(self, subtask: Subtask, rows: dict[int, Sequence[Document]]) -> None:
+    def __init__(self, subtask: Subtask, rows: Mapping[int, Sequence[Document]]) -> None:
         self.subtask, self.level = subtask, _LEVELS[subtask.name]
         self.name = f"{subtask.name}s"
         self.measure = f"{subtask.name} {subtask.metric.removeprefix(f'{subtask.name} ')}"

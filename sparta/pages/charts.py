@@ -83,7 +83,7 @@ def dev_curve(title: str, series: Series, best: int | None, rises: bool) -> Char
         edge = [low if rises else high] * len(far)
         shape = "v" if rises else "^"
         axes.plot([e for e, _ in far], edge, shape, color=_MUTED, markersize=5, clip_on=False)
-    if best in epochs:
+    if best is not None and best in epochs:
         value = values[epochs.index(best)]
         axes.axvline(best, color=_GOOD, linewidth=0.8, linestyle="--")
         axes.plot(best, value, "o", color=_GOOD, markersize=7, gid="best")
