@@ -22,7 +22,9 @@ def shown(value: Any) -> str:
 def settings_of(run: Run) -> dict[str, Any]:
     """An older record lacks the newer settings, and may have those of other commands."""
     kind = PretrainSettings if run.record.kind == "pretrain" else FinetuneSettings
-    usual = {one.name: [] if one.default == () else one.default for one in fields(kind)}
+    usual: dict[str, Any] = {
+        one.name: [] if one.default == () else one.default for one in fields(kind)
+    }
     return {name: run.record.settings.get(name, value) for name, value in usual.items()}
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sparta.experiments.differences import shown
 from sparta.experiments.outcomes import NO_LANGUAGE
-from sparta.experiments.rows import DEV, TableRow, columns_of
+from sparta.experiments.rows import DEV, ResultRow, columns_of
 from sparta.languages import NAMES
 from sparta.runtime.storage import atomic_path
 from sparta.subtasks import SPANS
@@ -21,7 +21,7 @@ _COLOURS = ("#000000", "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#
 _HEADINGS = {DEV: "Dev F1", NO_LANGUAGE: "Holdout F1"}
 
 
-def write_plots(rows: list[TableRow], title: str, out: Path) -> list[Path]:
+def write_plots(rows: list[ResultRow], title: str, out: Path) -> list[Path]:
     """A PNG and a PDF for each measure of the amount that the grid varies."""
     written = []
     rows = [row for row in rows if row["subtask"] == SPANS.number and row["chosen"]]
@@ -36,7 +36,7 @@ def write_plots(rows: list[TableRow], title: str, out: Path) -> list[Path]:
     return written
 
 
-def _draw(rows: list[TableRow], amount: str, title: str, targets: list[Path]) -> None:
+def _draw(rows: list[ResultRow], amount: str, title: str, targets: list[Path]) -> None:
     from matplotlib.figure import Figure
 
     scale = 100 if amount == "span_share" else 1

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from sparta.experiments.differences import shown
-from sparta.experiments.rows import TableRow, columns_of
+from sparta.experiments.rows import ResultRow, columns_of
 from sparta.experiments.tables import Cell, PrintedTable, axes_of, labels_of, scores_of
 from sparta.formats.table_writers import csv_cell
 from sparta.languages import NAMES
@@ -68,7 +68,7 @@ def _latex(table: PrintedTable) -> list[str]:
     ]
 
 
-def spreadsheet(rows: Sequence[TableRow], by_label: bool = False) -> str:
+def spreadsheet(rows: Sequence[ResultRow], by_label: bool = False) -> str:
     """Every row, chosen or not, with unrounded figures."""
     axes, columns, text = axes_of(rows), columns_of(rows), io.StringIO()
     first = [(column, part) for column in columns for part in ("mean", "std")]

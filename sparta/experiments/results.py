@@ -8,7 +8,7 @@ from typing import Any, Literal, NotRequired, TypedDict
 from sparta.experiments.orders import Finetuning, PlannedRun
 from sparta.experiments.plots import write_plots
 from sparta.experiments.printing import latex, markdown, spreadsheet
-from sparta.experiments.rows import Outcomes, TableRow, rows_of
+from sparta.experiments.rows import Outcomes, ResultRow, rows_of
 from sparta.experiments.stages import Experiment
 from sparta.experiments.tables import tables_of
 from sparta.runtime.storage import write_text
@@ -41,7 +41,7 @@ class ExperimentResult(TypedDict):
     runs: list[ExperimentRun]
     failed: NotRequired[list[ExperimentRun]]
     sample: NotRequired[bool]
-    rows: NotRequired[list[TableRow]]
+    rows: NotRequired[list[ResultRow]]
     table: NotRequired[str]
     files: NotRequired[list[str]]
 

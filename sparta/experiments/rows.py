@@ -30,7 +30,7 @@ class Figures(TypedDict):
     """Of the difference from the first row, corrected for the number of rows."""
 
 
-class TableRow(TypedDict):
+class ResultRow(TypedDict):
     stage: str
     variant: dict[str, Any]
     subtask: int
@@ -45,11 +45,11 @@ class TableRow(TypedDict):
     """For `dev`, and for each language of the holdout."""
 
 
-_Counted = tuple[TableRow, dict[str, list[Counts]]]
+_Counted = tuple[ResultRow, dict[str, list[Counts]]]
 """A row, and for each language the counts of its seeds."""
 
 
-def rows_of(stages: list[Stage], runs: list[PlannedRun], outcomes: Outcomes) -> list[TableRow]:
+def rows_of(stages: list[Stage], runs: list[PlannedRun], outcomes: Outcomes) -> list[ResultRow]:
     """For each subtask, one row for each point of each fine-tuning stage's grid."""
     counted: list[_Counted] = []
     rescorer = Rescorer()
@@ -73,7 +73,7 @@ def rows_of(stages: list[Stage], runs: list[PlannedRun], outcomes: Outcomes) -> 
     return [row for task in SUBTASKS for row, _ in counted if row["subtask"] == task.number]
 
 
-def columns_of(rows: Sequence[TableRow]) -> list[str]:
+def columns_of(rows: Sequence[ResultRow]) -> list[str]:
     present = {name for row in rows for name in row["scores"]}
     others = sorted(present - {DEV, *NAMES, NO_LANGUAGE})
     return [name for name in (DEV, *NAMES, *others, NO_LANGUAGE) if name in present]
@@ -109,7 +109,7 @@ def _counted(runs: list[PlannedRun], outcomes: Outcomes, rescorer: Rescorer) -> 
         # A row's first subtask gives its dev score, which is what chose its epoch.
         if subtask == main and dev and all(map(all, dev)):
             scores = {DEV: [list(filter(None, folds)) for folds in dev], **scores}
-        row = TableRow(
+        row = ResultRow(
             stage=runs[0].stage,
             variant=runs[0].variant,
             subtask=subtask.number,

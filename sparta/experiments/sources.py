@@ -14,7 +14,8 @@ from sparta.experiments.orders import Holdout
 from sparta.experiments.stages import SETTINGS, Experiment, Stage
 from sparta.languages import language_of
 from sparta.runtime.paths import existing
-from sparta.shared_task.layout import Layout, find_data
+from sparta.shared_task.layout import Layout, find_data, language_in_layout
+from sparta.shared_task.zips import zip_name
 from sparta.subtasks import SPANS, SUBTASKS, Subtask, numbered, subtask_of
 from sparta.training.files import RunFiles, find_files
 from sparta.training.recipes import resolve, stated_names
@@ -156,9 +157,10 @@ class ExperimentFiles:
         for subtask in training.heads if self._values.get("zips") else ():
             paths = _of(subtask, existing(test), training.files.encoding)
             for path in paths if test or training.named else self.layout.test(subtask).values():
-                if languages and language_of(path) not in (None, *languages):
+                lang = language_of(path) or language_in_layout(path)
+                if lang and languages and lang not in languages:
                     continue
-                name = f"subtask{subtask.number}-{language_of(path) or path.stem}.zip"
+                name = zip_name(subtask, lang or path.stem)
                 if zips.setdefault(name, path) != path:
                     raise InputError(f"{zips[name]} and {path} would both be {name}. Keep one.")
         return zips

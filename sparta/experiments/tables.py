@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from sparta.experiments.differences import shown
 from sparta.experiments.outcomes import NO_LANGUAGE
-from sparta.experiments.rows import DEV, Figures, TableRow, columns_of
+from sparta.experiments.rows import DEV, Figures, ResultRow, columns_of
 from sparta.experiments.significance import FEWEST_DOCUMENTS, LEVEL, RESAMPLES
 from sparta.experiments.stages import Experiment
 from sparta.subtasks import numbered
@@ -33,7 +33,7 @@ class PrintedTable(NamedTuple):
     caption: str
 
 
-def tables_of(grid: Experiment, rows: list[TableRow], is_sample: bool) -> Iterator[PrintedTable]:
+def tables_of(grid: Experiment, rows: list[ResultRow], is_sample: bool) -> Iterator[PrintedTable]:
     """One for each subtask, and on request a second with its labels."""
     title = grid.values.get("title", grid.name).rstrip(".")
     for _, group in groupby((row for row in rows if row["chosen"]), lambda row: row["subtask"]):
@@ -43,22 +43,22 @@ def tables_of(grid: Experiment, rows: list[TableRow], is_sample: bool) -> Iterat
             yield _table(title, own, by_label, caption)
 
 
-def axes_of(rows: Sequence[TableRow]) -> list[str]:
+def axes_of(rows: Sequence[ResultRow]) -> list[str]:
     return list(dict.fromkeys(name for row in rows for name in row["variant"]))
 
 
-def labels_of(rows: Sequence[TableRow], columns: Sequence[str]) -> list[str]:
+def labels_of(rows: Sequence[ResultRow], columns: Sequence[str]) -> list[str]:
     found = (row["scores"][name] for row in rows for name in columns if name in row["scores"])
     return sorted({label for figures in found for label in figures["labels"]})
 
 
-def scores_of(row: TableRow, label: str | None) -> Mapping[str, Figures]:
+def scores_of(row: ResultRow, label: str | None) -> Mapping[str, Figures]:
     if label is None:
         return row["scores"]
     return {k: own["labels"][label] for k, own in row["scores"].items() if label in own["labels"]}
 
 
-def _table(title: str, rows: list[TableRow], by_label: bool, caption: str) -> PrintedTable:
+def _table(title: str, rows: list[ResultRow], by_label: bool, caption: str) -> PrintedTable:
     axes, present = axes_of(rows), columns_of(rows)
     shown_whole = [name for name in present if name != DEV] or present
     columns: _Columns = [(DEV, "mean")] * (present != shown_whole and not by_label)
@@ -79,7 +79,7 @@ def _table(title: str, rows: list[TableRow], by_label: bool, caption: str) -> Pr
     return PrintedTable(title, header, len(names), blocks, caption)
 
 
-def _are_alike(rows: Sequence[TableRow], name: str) -> bool:
+def _are_alike(rows: Sequence[ResultRow], name: str) -> bool:
     """Whether a column's scores are all of the same documents."""
     return name != DEV or len({tuple(row["dev_sets"]) for row in rows if DEV in row["scores"]}) < 2
 
@@ -104,13 +104,13 @@ def _column(
     return cells
 
 
-def _seeds(row: TableRow) -> str:
+def _seeds(row: ResultRow) -> str:
     text = str(row["seeds"]) + f" of {row['planned_seeds']}" * (row["seeds"] < row["planned_seeds"])
     return text + f" ({row['only_o_seeds']} only O †)" * bool(row["only_o_seeds"])
 
 
 def _caption(
-    grid: Experiment, rows: list[TableRow], by_label: bool, is_sample: bool
+    grid: Experiment, rows: list[ResultRow], by_label: bool, is_sample: bool
 ) -> Iterator[str]:
     subtask, columns = numbered(rows[0]["subtask"]), columns_of(rows)
     languages, has_seeds = set(columns) - {DEV}, any(row["seeds"] > 1 for row in rows)
@@ -142,7 +142,7 @@ def _caption(
         yield "Trained and scored on the bundled sample, which is fictional and model-labelled."
 
 
-def _about_the_test(rows: list[TableRow], languages: set[str]) -> Iterator[str]:
+def _about_the_test(rows: list[ResultRow], languages: set[str]) -> Iterator[str]:
     tested = {name for row in rows for name, own in row["scores"].items() if "p_value" in own}
     if tested:
         seeds = "that over seeds" if any(row["seeds"] > 1 for row in rows) else ""

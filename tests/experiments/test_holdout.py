@@ -49,6 +49,8 @@ def four(tmp_path_factory):
             for n, d in enumerate(reports)
         )
         corpus.write_rows(paths[3], rows)
+    (turkish := root / "turkish/subtask1-Document").mkdir(parents=True)
+    corpus.write_rows(turkish / "test.json", [{"id": 1, "text": "Grev var."}])
     return root
 
 
@@ -78,8 +80,9 @@ def test_each_subtask_is_held_out_scored_and_zipped(cli, four, tiny_encoder, ran
             sides[gold[0].lang][1].extend(predicted)
             anew = sparta.Predictor(run["run"], force=True).predict(gold)
             assert subtask.scores(gold, list(anew)) == subtask.scores(gold, predicted)
-        (made,), (test,) = run["zips"], four.glob(f"subtask{subtask.number}*/es-test.*")
+        (made, *more), (test,) = run["zips"], four.glob(f"subtask{subtask.number}*/es-test.*")
         assert Path(made).name == f"subtask{subtask.number}-es.zip"
+        assert [Path(m).name for m in more] == ["subtask1-tr.zip"] * (subtask.number == 1)
         assert sparta.check([made], against=test)["ok"]
     (spanish,) = four.glob(f"subtask{subtask.number}*/es-train.*")
     assert sorted(d.words for d in sides["es"][0]) == sorted(d.words for d in sparta.read(spanish))
@@ -99,7 +102,7 @@ def test_a_joint_model_sees_no_holdout_of_any_subtask(cli, four, grid, ran):
     assert [(row["subtask"], row["stage"]) for row in result["rows"]] == [
         *((4, "joint"), (4, "tagger"), (1, "joint"), (2, "joint"), (3, "joint"))
     ]
-    assert (len(joint["zips"]), len(tagger["zips"])) == (4, 1)
+    assert (len(joint["zips"]), len(tagger["zips"])) == (5, 1)
     golds = list(map(gold_of, joint["holdout"]))
     assert [subtask_of(path) for path in golds] == list(SUBTASKS)
     held = HeldOut(document for path in golds for document in sparta.read(path))
