@@ -5,6 +5,8 @@ from dataclasses import fields
 
 from sparta.training.recipes import resolve
 from sparta.training.settings import (
+    COMMANDS,
+    DistilSettings,
     FinetuneSettings,
     PretrainSettings,
     Settings,
@@ -28,6 +30,7 @@ SECTIONS = [
     ("All training commands", Settings, ["default", "paper", "pretrain"]),
     ("`finetune` and `prefinetune`", FinetuneSettings, ["default", "paper", "multitask"]),
     ("`pretrain`", PretrainSettings, ["pretrain"]),
+    ("`distil`", DistilSettings, ["distil"]),
 ]
 
 
@@ -41,10 +44,7 @@ def shown(value):
 
 print(INTRODUCTION)
 for title, kind, recipes in SECTIONS:
-    columns = [
-        resolve(PretrainSettings if name == "pretrain" else FinetuneSettings, name, {})
-        for name in recipes
-    ]
+    columns = [resolve(COMMANDS.get(name, FinetuneSettings), name, {}) for name in recipes]
     print(f"\n## {title}\n")
     print(row(["Setting", "Meaning", "Takes", *(f"`{name}`" for name in recipes)]))
     print("|---" * (3 + len(recipes)) + "|")

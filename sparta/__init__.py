@@ -18,6 +18,7 @@ _EXPORTS = {
     "Sentence": "sparta.document",
     "Span": "sparta.document",
     "average": "sparta.training.averaging",
+    "distil": "sparta.training.distilling.run",
     "doctor": "sparta.models.doctor",
     "experiment": "sparta.experiments.job",
     "check": "sparta.shared_task.checking",

@@ -38,6 +38,7 @@ for command in (
     train.finetune,
     train.prefinetune,
     train.pretrain,
+    train.distil,
     predict.predict,
     data.score,
     data.compare,

@@ -10,7 +10,8 @@ from typer import Argument, Option
 import sparta
 from sparta.cli import options
 from sparta.cli.output import JsonOption, predict_command, show
-from sparta.training.settings import FinetuneSettings, PretrainSettings
+from sparta.errors import InputError
+from sparta.training.settings import DistilSettings, FinetuneSettings, PretrainSettings
 
 Train = Annotated[
     list[Path] | None, Option(metavar="FILE", help="A labelled file. May be repeated.")
@@ -130,6 +131,40 @@ def pretrain(
     )
     text += "\nPre-trained on the bundled fictional sample." * result["sample"]
     show(result, text, as_json, f"sparta finetune --model {shlex.quote(result['run'])}")
+
+
+@options.with_settings(DistilSettings, f"{_SHARED} layers")
+def distil(
+    teacher: Annotated[
+        list[str] | None, Option(metavar="RUN", help="Several make an ensemble.")
+    ] = None,
+    corpus: Annotated[
+        list[Path] | None,
+        Option(metavar="PATH", help="Unlabelled news, as `pretrain` reads it. May be repeated."),
+    ] = None,
+    more: More = None,
+    dev: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Chooses the best epoch. Default: the teacher's dev set."),
+    ] = None,
+    recipe: options.Recipe = None,
+    assignments: options.Set = None,
+    encoding: options.RunEncoding = None,
+    resume: options.Resume = False,
+    out: options.Out = None,
+    as_json: JsonOption = False,
+    **settings: Any,
+) -> None:
+    """Train a small, fast model to imitate a run or an ensemble.
+
+    Example: sparta distil --teacher runs/large --corpus news.csv --out runs/small
+    """
+    if more and not corpus:
+        raise InputError(f"{more[0]} follows no --corpus. Give --teacher before each run.")
+    settings = options.settings_of(DistilSettings, assignments, **settings)
+    settings |= {"recipe": recipe, "out": out, "resume": resume, "encoding": encoding}
+    result = sparta.distil(teacher, [*(corpus or []), *(more or [])], dev=dev, **settings)
+    show(result, _summary(result), as_json, predict_command(result, "--fast"))
 
 
 def _preview(result: dict[str, Any]) -> str:

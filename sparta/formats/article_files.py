@@ -74,22 +74,25 @@ class ArticleFiles:
         self.sources = list(found.values())
 
     def __iter__(self) -> Iterator[Document]:
-        for index, source in enumerate(self.sources):
-            copy = self._spool / f"{index}.parsed"
-            try:
-                if index not in self._faults:
-                    self._read_through(source, copy)
-                    self._faults[index] = None
-                if fault := self._faults[index]:
-                    yield unreadable(source.name, fault)
-                else:
-                    yield from _stored(copy) if source.format in _PARSED_ONCE else _read(source)
-            except InputError as problem:
-                is_whole_input = source.is_named and source.format != "text"
-                if is_whole_input or isinstance(problem, MissingExtra):
-                    raise
-                self._faults[index] = str(problem)
-                yield unreadable(source.name, str(problem))
+        for index in range(len(self.sources)):
+            yield from self.articles_of(index)
+
+    def articles_of(self, index: int) -> Iterator[Document]:
+        """Those of one of the `sources`."""
+        source, copy = self.sources[index], self._spool / f"{index}.parsed"
+        try:
+            if index not in self._faults:
+                self._read_through(source, copy)
+                self._faults[index] = None
+            if fault := self._faults[index]:
+                yield unreadable(source.name, fault)
+            else:
+                yield from _stored(copy) if source.format in _PARSED_ONCE else _read(source)
+        except InputError as problem:
+            if (source.is_named and source.format != "text") or isinstance(problem, MissingExtra):
+                raise
+            self._faults[index] = str(problem)
+            yield unreadable(source.name, str(problem))
 
     def _read_through(self, source: ArticleFile, copy: Path) -> None:
         """A file that would be skipped must fail before any of its articles is given out."""

@@ -19,11 +19,11 @@ _WORDS_AT_ONCE = 50_000
 
 @dataclass(frozen=True, slots=True)
 class Probabilities:
-    """For one document. A level is None if the model has no head for it."""
+    """For one document. Each level is an array, or None if the model has no head for it."""
 
-    words: np.ndarray | None
-    sentences: np.ndarray | None
-    document: np.ndarray | None
+    words: Any
+    sentences: Any
+    document: Any
     events: Any = None
     """For each pair of sentences, that they report the same event."""
 

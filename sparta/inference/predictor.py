@@ -51,7 +51,7 @@ class Predictor:
                     f"An ensemble needs the same labels in every model, but {names[0]} has "
                     f"{', '.join(first.labels)} and {name} has {', '.join(description.labels)}."
                 )
-        self._decode = Decoder(self.descriptions)
+        self.decode = Decoder(self.descriptions)
         self._fast, self._force, self._precision = fast, force, precision
         self._loaded: Network | None = None
         if self.subtasks == {SPANS}:
@@ -82,10 +82,16 @@ class Predictor:
         block_words = 8 * self._backend.piece_budget if alone else _ENSEMBLE_WORDS
         for given in within_budget(as_documents(documents, keeps_all=True), _words, block_words):
             block = list(map(_headline_first, given))
-            probabilities = self._probabilities(0, block)
-            if not alone:
-                probabilities = self._averaged(probabilities, block)
-            yield from map(_headline_apart, self._decode(block, probabilities))
+            yield from map(_headline_apart, self.decode(block, self.probabilities(block)))
+
+    def probabilities(self, documents: list[Document]) -> list[Probabilities]:
+        """For split documents, before they are decoded or calibrated."""
+        first = self._probabilities(0, documents)
+        return first if len(self.checkpoints) == 1 else self._averaged(first, documents)
+
+    def unload(self) -> None:
+        """Free the model's memory until it is next needed."""
+        self._loaded = None
 
     def _probabilities(self, member: int, block: list[Document]) -> list[Probabilities]:
         try:
@@ -106,7 +112,7 @@ class Predictor:
             for total, more in zip(sums, self._probabilities(member, block), strict=True):
                 words = None
                 if more.words is not None and SPANS in self.subtasks:
-                    words = more.words[:, [description.tags.index(t) for t in self._decode.tags]]
+                    words = more.words[:, [description.tags.index(t) for t in self.decode.tags]]
                 for level, values in enumerate((words, more.sentences, more.document, more.events)):
                     if values is not None:
                         total[level] = values if total[level] is None else total[level] + values

@@ -27,14 +27,21 @@ class Network(nn.Module):
     """The checkpoint's encoder under fresh heads. `load_network` gives a trained one."""
 
     def __init__(
-        self, checkpoint: Checkpoint, description: Description, dropout: float | None = None
+        self,
+        checkpoint: Checkpoint,
+        description: Description,
+        dropout: float | None = None,
+        layers: int | None = None,
     ) -> None:
         super().__init__()
+        if layers and layers > (depth := checkpoint.config.get("num_hidden_layers", 0)):
+            raise InputError(f"layers is {layers}, but {checkpoint.name} has only {depth}.")
+        self._layers = layers
         self.checkpoint, self.description = checkpoint, description
         length = checkpoint.window_length(description.max_length)
         self.windower = Windower(checkpoint.tokenizer, length, description.single_sentences)
         self._caser = Caser(checkpoint.tokenizer)
-        self.encoder = load_encoder(checkpoint, dropout=dropout)
+        self.encoder = load_encoder(checkpoint, layers, dropout)
         if dropout is None:
             dropout = checkpoint.config.get("hidden_dropout_prob", 0.1)
         width, tags = self.encoder.width, len(description.tags)
@@ -91,6 +98,7 @@ class Network(nn.Module):
                 "id2label": dict(enumerate(tags)),
                 "label2id": {tag: index for index, tag in enumerate(tags)},
             }
+        config |= {"num_hidden_layers": self._layers} if self._layers else {}
         self.checkpoint.save_as(folder, weights, config)
         if heads:
             write_tensors(folder / "heads.safetensors", heads)

@@ -8,7 +8,7 @@ from safetensors import SafetensorError, safe_open
 
 from sparta.errors import InputError
 from sparta.models.description import Description, read_description
-from sparta.models.runs import RUNS, Run, all_runs, run_of
+from sparta.models.runs import LABELLING_RUNS, RUNS, Run, all_runs, run_of
 from sparta.runtime.progress import say
 from sparta.subtasks import SPANS, Subtask
 
@@ -23,7 +23,7 @@ def newest_run(
 ) -> Path:
     """The newest usable run for the first of these subtasks that has any, with these labels."""
     wanted, passed_over = [subtasks] if isinstance(subtasks, Subtask) else subtasks, []
-    runs = [run for run in all_runs("finetune", "average") if run.is_finished]
+    runs = [run for run in all_runs(*LABELLING_RUNS) if run.is_finished]
     for subtask, run in product(wanted, runs):
         try:
             description = _whole_model(run)

@@ -13,6 +13,8 @@ from sparta.runtime.records import read_record, write_record
 from sparta.runtime.storage import remove, tidy
 
 RUNS = Path("runs")
+LABELLING_RUNS = ("finetune", "average", "distil")
+"""The kinds whose models are made for predicting."""
 
 
 class InputFile(Struct):
@@ -44,6 +46,8 @@ class RunRecord(Struct, omit_defaults=True):
     """These two are for pre-training."""
     seeds: list[int] = []
     """Those of an average's members."""
+    teachers: list[str] = []
+    """Those of a student."""
     finished: str | None = None
     result: dict[str, Any] = {}
 

@@ -10,7 +10,7 @@ from sparta.errors import InputError
 from sparta.models.checkpoint import Checkpoint
 from sparta.models.description import Description, read_description
 from sparta.models.network import describe, stored_heads
-from sparta.models.runs import run_of
+from sparta.models.runs import LABELLING_RUNS, run_of
 from sparta.runtime.progress import say
 from sparta.subtasks import EVENTS, SPANS, SUBTASKS
 from sparta.training.settings import FinetuneSettings
@@ -22,7 +22,7 @@ def inherited(settings: FinetuneSettings, stated: Collection[str], shape: bool) 
     With `shape`, it also passes on its architecture and its windows.
     """
     run = run_of(settings.model)
-    if not run or run.record.kind not in ("finetune", "average") or not settings.keep_heads:
+    if not run or run.record.kind not in LABELLING_RUNS or not settings.keep_heads:
         return settings
     names = ["split_seed", "dev_share"]
     if not settings.folds and "dev_share" not in stated:
@@ -30,7 +30,8 @@ def inherited(settings: FinetuneSettings, stated: Collection[str], shape: bool) 
     if shape and "architecture" not in stated and read_description(run.folder / "model"):
         names += ["architecture", "context", "max_length", "gru_size", "gru_layers"]
         names += ["document_threshold", "sentence_threshold", "coarse_weight"]
-    return replace(settings, **{n: run.record.settings[n] for n in names if n not in stated})
+    stored = run.record.settings  # A student's run has only some of these.
+    return replace(settings, **{n: stored[n] for n in names if n in stored and n not in stated})
 
 
 def earlier_model(settings: FinetuneSettings) -> Description | None:

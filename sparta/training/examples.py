@@ -1,12 +1,14 @@
 """Labelled documents to training examples."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
 from random import Random
 
 import numpy as np
 
 from sparta.document import Document, runs_of, tags_of
+from sparta.inference.decoding import Probabilities
 from sparta.inputs.augmentation import in_lower_case, masked, new_orders, shuffled
 from sparta.inputs.pairs import sentence_pairs
 from sparta.inputs.windows import Passage
@@ -16,6 +18,8 @@ from sparta.training.settings import FinetuneSettings
 from sparta.training.splits import class_of
 
 UNKNOWN = -1
+TEACHER = "teacher"
+"""In a document's `meta`, the probabilities that a student learns in place of its labels."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +34,8 @@ class Example:
     sentences: np.ndarray
     documents: np.ndarray
     events: np.ndarray
+    soft: Mapping[str, np.ndarray] | None = None
+    """By level, a teacher's probabilities."""
 
 
 def tag_ids(document: Document, tags: tuple[str, ...]) -> np.ndarray:
@@ -49,6 +55,8 @@ def tag_ids(document: Document, tags: tuple[str, ...]) -> np.ndarray:
 def examples_of(document: Document, network: Network) -> list[Example]:
     """A tagger learns from each window on its own. Other heads need the whole document."""
     words = tag_ids(document, network.description.tags)
+    teacher = document.meta.get(TEACHER)
+    teacher = teacher if isinstance(teacher, Probabilities) else None
     if _learns_by_window(network):
         nothing = np.array([UNKNOWN])
         return [
@@ -58,6 +66,7 @@ def examples_of(document: Document, network: Network) -> list[Example]:
                 nothing,
                 nothing,
                 nothing,
+                teacher and {"words": teacher.words[window.words.start : window.words.stop]},
             )
             for window in network.windower.windows(document)
             if window.words
@@ -65,7 +74,8 @@ def examples_of(document: Document, network: Network) -> list[Example]:
     sentences = _known([sentence.label for sentence in document.sentences])
     pairs = pair_targets(document) if network.description.events else _known([None])
     passage = network.windower.passage(document)
-    return [Example(passage, words, sentences, _known([document.label]), pairs)]
+    soft = teacher and asdict(teacher) | {"documents": np.atleast_1d(teacher.document or 0.0)}
+    return [Example(passage, words, sentences, _known([document.label]), pairs, soft)]
 
 
 def pair_targets(document: Document) -> np.ndarray:

@@ -1,6 +1,5 @@
 """`finetune` and `prefinetune`: from files to a finished run."""
 
-import time
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -10,25 +9,19 @@ import torch
 
 from sparta.errors import InputError
 from sparta.models.checkpoint import Checkpoint, open_checkpoint
-from sparta.models.description import Description
 from sparta.models.network import Network
 from sparta.models.picking import starting_model
 from sparta.models.runs import Run
 from sparta.runtime.paths import existing
 from sparta.runtime.progress import each_message_once, say
-from sparta.runtime.storage import atomic_path, remove
-from sparta.shared_task.labels import CASE_LABELS
-from sparta.shared_task.layout import is_task_file
-from sparta.subtasks import SPANS, SUBTASKS, subtask_of
-from sparta.training.calibrating import calibrate
-from sparta.training.card import write_card
+from sparta.subtasks import SPANS, subtask_of
 from sparta.training.continuing import earlier_model, inherited, kept_heads
 from sparta.training.dev_scores import read_dev_predictions, summarise, write_dev_predictions
 from sparta.training.files import RunFiles, check_files, find_files
+from sparta.training.finishing import announce, train_to_the_end
 from sparta.training.given import Given, as_files
 from sparta.training.labelling import Labelling
 from sparta.training.lifecycle import RunFolder, run_folder
-from sparta.training.loop import Trainer
 from sparta.training.metrics import require_tracker
 from sparta.training.preview import preview
 from sparta.training.recipes import resolve, resumed_settings, settings_for, stated_names
@@ -136,15 +129,12 @@ def _carry_out(folder: RunFolder, request: Request) -> dict[str, Any]:
     task = Labelling(network, supervision.train, supervision.dev, settings, folder.processes)
     if request.is_dry_run:
         return dict(preview(task, supervision, files))
-    for cause, count in supervision.left_out.items():
-        say(f"Left out {count} {cause}.")
-    used = ", ".join(f"{count} {unit}" for unit, count in supervision.used.items())
-    say(f"Training on {used}; {len(supervision.dev)} held out as dev.")
+    announce(supervision)
     network.heads.load_state_dict(heads, strict=False)
     # A state holds up to five numbers a weight, and the old one stays until the new one is whole.
     state_bytes = 20 * sum(parameter.numel() for parameter in network.parameters())
     folder.require_space(2 * state_bytes + sum(f.stat().st_size for f in checkpoint.weight_files))
-    return _train(start(), task, supervision)
+    return train_to_the_end(start(), task, supervision)
 
 
 @each_message_once()
@@ -225,73 +215,3 @@ def _train_folds(
         "Name them with --model, or make them one with `sparta average`."
     )
     return folder.processes.on_first(finish)
-
-
-def _train(run: Run, task: Labelling, supervision: Supervision) -> dict[str, Any]:
-    started, network = time.monotonic(), task.model
-    # FSDP's lockstep does not suit documents of any length, and fine-tuning fits on one device.
-    task.processes.shards = False
-    trainer = Trainer(task, task.settings, task.processes, run.folder)
-    best = trainer.train(run)
-    network.eval()
-    predicted = task.last_predictions if best["step"] == best["steps"] else task.predict_dev()[0]
-    pairs = list(zip(supervision.dev, predicted, strict=True))
-    has_spans = [any(document.spans for document in side) for side in (supervision.dev, predicted)]
-    if network.description.tags and has_spans == [True, False]:
-        network.description = replace(network.description, predicts_only_o=True)
-        say("This model predicts only O on the dev set, so its F1 is 0. Train it for longer.")
-    scalings, curves = calibrate(pairs)
-    network.description = replace(network.description, calibration=scalings or None)
-    result = summarise(pairs) | {
-        "dev_loss": best.get("dev_loss"),
-        "calibration": curves,
-        "best_epoch": best["epoch"],
-        "steps": best["steps"],
-        "seconds": round(time.monotonic() - started, 1),
-        **network.description.summary(),
-        "trained_on": supervision.used,
-        "left_out": supervision.left_out,
-    }
-
-    def finish() -> dict[str, Any]:
-        remove(run.folder / "model")  # Left by a kill just before the run was marked finished.
-        with trainer.optimiser.in_float32(), atomic_path(run.folder / "model") as draft:
-            network.save(draft)
-            _write_card(run, draft, network.description, result)
-        write_dev_predictions(run.folder, pairs)
-        return run.finish(result)
-
-    return task.processes.on_first(finish)
-
-
-def _write_card(run: Run, model: Path, description: Description, result: dict[str, Any]) -> None:
-    epoch = f"epoch {result['best_epoch']} of {run.record.settings['epochs']}"
-    facts = [
-        f"It has no dev score: it trained on all of its data, up to {epoch}."
-        if result["dev_f1"] is None
-        else f"Dev F1: {result['dev_f1']:.2f} after {epoch}. The dev set chose that epoch, so it "
-        "flatters a little.",
-        f"Trained on: {', '.join(f'{n} {unit}' for unit, n in result['trained_on'].items())}.",
-    ]
-    use = ["Open it with `sparta.Predictor`. transformers opens only its encoder."]
-    if description.tags:
-        facts.append(
-            f"Labels: {', '.join(description.labels)}. Loss: {run.record.settings['loss']}."
-        )
-    if description.tags and description.architecture == "windows":
-        use = [
-            "Open it with `sparta.Predictor`. `AutoModelForTokenClassification` opens the tagger "
-            "too: a word's tag is that of its first piece."
-        ]
-    if description.subtasks == {SPANS}:
-        use.append("It has no document head, so expect false alarms on unrelated news.")
-    if not set(description.labels) <= CASE_LABELS:
-        made = "fine-tuned to tag spans with labels of its own"
-    elif run.record.sample or all(map(is_task_file, run.files("train"))):
-        made = (
-            f"fine-tuned for subtask {' and '.join(map(str, result['subtasks']))} of the CASE task"
-        )
-    else:
-        heads = " and ".join(f"{task.name}s" for task in SUBTASKS if task in description.subtasks)
-        made = f"fine-tuned to label {heads}"
-    write_card(run, model, made, facts, use)

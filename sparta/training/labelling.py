@@ -95,7 +95,9 @@ class Labelling:
                 shares = [share / max(1, share.sum()) for share in shares]
             weights = np.concatenate(shares) / max(1, count[level])
             known = np.concatenate(targets).clip(min=0)
-            gold = to_device(known, device)
+            # Both losses take a teacher's probabilities as they take labels.
+            soft = [example.soft[level] for example in examples if example.soft]
+            gold = to_device(np.concatenate(soft, dtype=np.float32) if soft else known, device)
             if level == "words":
                 losses = word_losses(scores, gold, self.settings)
             else:

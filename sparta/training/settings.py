@@ -191,6 +191,20 @@ class FinetuneSettings(Settings):
         return self.head_learning_rate if is_fast else None
 
 
+@dataclass(frozen=True)
+class DistilSettings(Settings):
+    layers: Count | None = setting(None, "Keep only this many of the student's lowest layers.")
+    context: Literal["document", "sentence"] = setting("document", "What a window holds.")
+    head_learning_rate: Positive | None = setting(None, "The rate of the span and event heads.")
+    mask_words: BelowOne = setting(0.0, "The share of words that are hidden from the student.")
+
+    def for_labelling(self) -> FinetuneSettings:
+        """The teacher's probabilities follow the sentences' order, and need no class weights."""
+        own = {name: value for name, value in vars(self).items() if name != "layers"}
+        return FinetuneSettings(**own, reorder=0, balance_classes=False, prior_bias=True)
+
+
+COMMANDS = {"finetune": FinetuneSettings, "pretrain": PretrainSettings, "distil": DistilSettings}
 Kind = TypeVar("Kind", bound=Settings)
 
 
@@ -217,7 +231,7 @@ def settings_from(kind: type[Kind], values: Mapping[str, Any]) -> Kind:
 def require_known(kind: type[Settings], names: Iterable[str]) -> None:
     known = names_of(kind)
     for name in (name for name in names if name not in known):
-        for other, command in ((FinetuneSettings, "finetune"), (PretrainSettings, "pretrain")):
+        for command, other in COMMANDS.items():
             if name in names_of(other):
                 raise InputError(
                     f"{name} is a setting of `sparta {command}` and would have no effect here. "

@@ -161,6 +161,8 @@ def gather_supervision(
         odds = description.split_odds and (earlier.split_odds or description.split_odds)
         threshold = settings.event_threshold or earlier.event_threshold
         description = replace(description, split_odds=odds, event_threshold=threshold)
+        if earlier.trained_on_sample:  # A few corrections do not make it fit for real news.
+            description = replace(description, trained_on_sample=True)
     return Supervision(
         own
         + [_extend_negative(document, settings) for document in train[DOCUMENTS] + train[SENTENCES]]

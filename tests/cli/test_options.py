@@ -55,6 +55,7 @@ def inputs(tmp_path_factory, tiny_encoder, tiny_bert, files, train_tiny, request
     sparta.finetune(train=files / "en-train.txt", out=folder / "finished-finetune", **again)
     sparta.prefinetune(train=files / "en-train.txt", out=folder / "finished-prefinetune", **again)
     sparta.pretrain(files / "articles.json", out=folder / "finished-pretrain", **again)
+    sparta.distil(folder / "tagger", out=folder / "finished-distil", batch_size=4, **again)
 
     accented = [corpus.document(f"Año {n} Workers/participant marched/trigger") for n in range(9)]
     sparta.write_case(folder / "latin-as-utf-8.txt", accented)

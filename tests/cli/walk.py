@@ -83,6 +83,17 @@ CALLS = {
             "--encoding": ("--corpus in/latin-lines.txt", "--encoding latin-1"),
         },
     ),
+    "distil": (
+        f"{TINY} --teacher in/tagger --epochs 1 --batch-size 4",
+        TRAINING
+        | {
+            "--teacher": "--teacher in/joint",
+            "--corpus": "--corpus in/news.jsonl",
+            "--dev": "--dev in/marches.txt",
+            "--layers": "--layers 1",
+            "--encoding": ("--corpus in/latin-lines.txt", "--encoding latin-1"),
+        },
+    ),
     "predict": (
         "--model in/joint --data in/official",
         {

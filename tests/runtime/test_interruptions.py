@@ -28,6 +28,7 @@ COMMANDS = {
     "finetune": (f"finetune --train in/en-train.txt {TRAINING}", STATE),
     "prefinetune": (f"prefinetune --train in/en-train.txt {TRAINING}", STATE),
     "pretrain": (f"pretrain --corpus in/articles.json {TRAINING}", STATE),
+    "distil": (f"distil --teacher in/tagger --corpus in/articles.json {TRAINING}", STATE),
     "average": ("average in/tagger in/other --out out", "out/run.json"),
     "predict": ("predict --model in/tagger --test in/en-dev.txt --out out", "out/.*.partial"),
     "extract": ("extract in/news.jsonl --model in/tagger --format xlsx --out out", RECEIPT),

@@ -1,0 +1,1 @@
+"""Training a small model on the probabilities of a large one."""
