@@ -2,19 +2,18 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from sparta.document import Document
-from sparta.events.actors import has_content
 from sparta.events.clauses import Clause, clauses_of
 from sparta.events.event import SPAN_FIELDS, Account, Event, distinct
+from sparta.events.event_crowds import crowd_in, size_in
 from sparta.events.event_days import NamedDay, day_in
 from sparta.events.event_places import NamedPlace, StoryPlaces
 from sparta.events.forms import main_form
 from sparta.events.gazetteer import Gazetteer
-from sparta.events.sizes import CrowdSize, crowd_size
 from sparta.events.story import Passage, Story
 from sparta.formats.table_writers import as_text
 
@@ -22,14 +21,6 @@ from sparta.formats.table_writers import as_text
 _MOST_RECENT = 20
 _HERE = re.compile(r"(?i)\b(?:here|aqu[ií]|this (?:city|town)|n?esta (?:ciudad|cidade|capital))\b")
 _PLACE_FIELDS = ("admin1", "country", "geonameid", "latitude", "longitude")
-_WORD_BEFORE = re.compile(r"[^\W\d][\w-]*(?<!ed)(?<!ing) $")
-_WORDS_AFTER = re.compile(
-    r"(?i) (?:(?:of|del?|d[oa]s?) (?:the |la |los |las )?\w+|\w+[aá]ri[oa]s)\b"
-)
-_NEEDS_A_KIND = re.compile(
-    r"(?i)(?:workers|employees|staff|supporters|members|trabajador\w+|trabalhador\w+|empleados"
-    r"|funcion[aá]rios|simpatizantes|apoiadores)"
-)
 
 
 @dataclass
@@ -45,27 +36,28 @@ class _Group:
     def admits(self, clause: Clause) -> bool:
         if self.day and clause.day and self.day.differs_from(clause.day):
             return False
-        return not self.places or all(
-            any(not place.differs_from(ours) for ours in self.places) for place in clause.places
-        )
+        # "Protests began last month" is background to a report that has not yet given its day.
+        if not self.day and clause.day and clause.day.is_long_period:
+            return False
+        ours, theirs = ([p for p in named.places if not p.is_weak] for named in (self, clause))
+        return not ours or all(not all(map(place.differs_from, ours)) for place in theirs)
 
     def add(self, clause: Clause) -> None:
         self.clauses.append(clause)
-        if clause.day and not (self.day and (self.day.day or not clause.day.day)):
+        if clause.day and (not self.day or clause.day.vagueness < self.day.vagueness):
             self.day = clause.day
         self.narrow_to(clause.places)
 
     def narrow_to(self, places: list[NamedPlace]) -> None:
-        """A town replaces its province or country."""
-        ours = self.places
-        if not ours or (
-            len(ours) == 1
-            and ours[0].place
-            and places
-            and all(p.breadth < ours[0].breadth and not p.differs_from(ours[0]) for p in places)
-            and (ours[0].breadth > 1 or any(p.place for p in places))
-        ):
+        """A town replaces its province or country, and a sure place a doubtful one."""
+        if not self.places:
             self.places = places
+        elif places and len(self.places) == 1 and self.places[0].place:
+            (ours,) = self.places
+            is_inside = all(p.breadth < ours.breadth and not p.differs_from(ours) for p in places)
+            is_surer = ours.is_weak and all(not p.is_weak and not p.breadth for p in places)
+            if is_inside or is_surer:
+                self.places = places
 
 
 def events_of(
@@ -123,10 +115,11 @@ def _complete(group: _Group, story: Story, places: StoryPlaces) -> None:
         group.narrow_to(places.dateline)
     # The lead tells of another protest than one that is brought in with "separately".
     for passage in () if group.clauses[0].starts_anew else lead:
-        group.day = group.day or day_in(story, passage)
+        if not group.day and (day := day_in(story, passage)) and not day.is_long_period:
+            group.day = day
         group.narrow_to(places.of(passage))
     for passage in group.background:
-        if passage.labelled("participant"):
+        if passage.labelled("participant", "fname", "place"):
             group.narrow_to(places.of(passage))
     if not group.places and not places.any_in(story.body):
         group.places = places.dateline
@@ -151,7 +144,8 @@ def _event(
     clauses = [
         clause
         for clause in group.clauses
-        if not place or not clause.places or not all(map(place.differs_from, clause.places))
+        if len(group.places) < 2
+        or not (place and clause.places and all(map(place.differs_from, clause.places)))
     ]
     best = max(clauses, key=lambda c: (bool(c.day) + bool(c.places), c is clauses[0], c.confidence))
     words = {
@@ -174,10 +168,10 @@ def _event(
     passages = [clause.passage for clause in clauses]
     if len(group.places) > 1:  # A figure for several towns is no town's own.
         alone = [clause.passage for clause in clauses if len(clause.places) == 1]
-        size = _size(story, alone)
-        total = size or _size(story, passages)
+        size = size_in(story, alone)
+        total = size or size_in(story, passages)
     else:
-        size = total = _size(story, passages + group.background)
+        size = total = size_in(story, passages + group.background)
     if total:
         words["size"] = list(total.offsets)
     if size:
@@ -194,7 +188,7 @@ def _event(
         tuple(story.excerpt(*sentence) for sentence in sentences),
         {name: tuple(story.excerpt(*s) for s in spans) for name, spans in words.items() if spans},
         confidence,
-        distinct(_with_its_kind(text, *span) for span in _first_participants(passages)),
+        distinct(crowd_in(story, passages)),
         bool(size and size.is_number),
     )
     return Event(
@@ -206,38 +200,6 @@ def _event(
         accounts=(account,),
         **values,
     )
-
-
-def _size(story: Story, passages: Sequence[Passage]) -> CrowdSize | None:
-    sizes = (
-        crowd_size(story.text, p.start, p.end, story.lang, p.labelled("participant"))
-        for p in passages
-    )
-    found = list(filter(None, sizes))
-    if not (found := [size for size in found if size.is_number] or found):
-        return None
-    return CrowdSize(
-        min(size.low for size in found),
-        max(size.high for size in found),
-        found[0].is_number,
-        tuple(span for size in found for span in size.offsets),
-    )
-
-
-def _first_participants(passages: list[Passage]) -> list[tuple[int, int]]:
-    """Later sentences name bystanders and allies, who would join the event to others."""
-    return [span for passage in passages[:2] for span in passage.labelled("participant")]
-
-
-def _with_its_kind(text: str, start: int, end: int) -> str:
-    """Taggers mark only "workers" in "dock workers" and in "trabajadores del puerto"."""
-    if _NEEDS_A_KIND.fullmatch(text, start, end):
-        before = _WORD_BEFORE.search(text, max(start - 30, 0), start)
-        if before and has_content(before[0].lower()):
-            start = before.start()
-        elif after := _WORDS_AFTER.match(text, end):
-            end = after.end()
-    return text[start:end]
 
 
 def _id(article: Document, number: int) -> str:

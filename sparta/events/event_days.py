@@ -8,7 +8,8 @@ from sparta.events.dates import ResolvedDate, find_date_phrases, resolve_dates
 from sparta.events.story import Passage, Story, cause_start
 from sparta.languages import NAMES
 
-_NEWS = timedelta(days=7)
+_FRESH, _NEWS = timedelta(days=2), timedelta(days=7)
+_PRECISIONS = ("day", "week", "month", "year", None)
 _SAID = r"""(?:said|says?|told(?:\ \w+){1,3}|reported|announced|confirmed|dijo|dijeron
     |disse|disseram|inform(?:[oó]|ou|aron|aram)|afirm(?:[oó]|ou)|anunci(?:[oó]|ou)|confirmou)"""
 _ON = r"(?:(?:on|here|late|early|el|este|nest[ae]|n[ao])\ ){0,2}"
@@ -23,6 +24,14 @@ class NamedDay:
     end: int
     day: ResolvedDate | None
     """None where the article has no date to count from."""
+
+    @property
+    def vagueness(self) -> int:
+        return _PRECISIONS.index(self.day and self.day.precision)
+
+    @property
+    def is_long_period(self) -> bool:
+        return bool(self.day and self.day.precision in ("month", "year"))
 
     def differs_from(self, other: "NamedDay") -> bool:
         """Periods that overlap are not different."""
@@ -57,7 +66,8 @@ def day_in(story: Story, passage: Passage) -> NamedDay | None:
             continue
         # In "a march against Sunday's election", the day is the election's.
         is_aside = start >= cause
-        if (is_aside and (not is_news or _OWNS.match(text, end))) or not (is_tagged or is_day):
+        is_fresh = is_day and (age is None or age <= _FRESH)
+        if (is_aside and (not is_fresh or _OWNS.match(text, end))) or not (is_tagged or is_news):
             continue
         distance = min((abs(first - start) for first, _ in triggers), default=start)
         ranked.append(((not day, is_aside, not is_news, not is_tagged, distance), span, day))

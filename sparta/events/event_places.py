@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sparta.events.gazetteer import Gazetteer
 from sparta.events.place_names import find_place_names
@@ -23,6 +23,10 @@ _LOCATIVE = re.compile(
     |village|township|area|heart|capital)\ of|(?:calles|ruas|centro|ciudad|cidade|localidad
     |munic[ií]pio|afueras)\ d[eoa]l?)\s+(?:(?:the|north\w*|south\w*|east\w*|west\w*)\s+){{0,2}}$"""
 )
+_CAPITAL = re.compile(
+    r"(?i)\b(?:in|through|across|of|en|por|n[ao]|pela|de|da) ((?:the |la )?(?:\w+(?:['’ ]s)? )?capital)\b"
+    r"(?! (?:of|del?|d[oa]|gains|markets?|punishment))"
+)
 _ORIGIN = re.compile(
     r"(?i)\b(?:from|desde|procedentes de|vindos de|(?:west|east|north|south) of) $"
 )
@@ -36,6 +40,8 @@ class NamedPlace:
     text: str
     place: Place | None
     is_tagged: bool = False
+    is_weak: bool = False
+    """Nothing but the gazetteer says that the protest was there, as in "the Leeds mayor"."""
 
     @property
     def breadth(self) -> int:
@@ -68,6 +74,7 @@ class StoryPlaces:
 
     def __init__(self, story: Story, country: str | None, gazetteer: Gazetteer | None) -> None:
         self._text, self._country, self._gazetteer = story.text, country, gazetteer
+        self._scanned: set[tuple[int, int]] = set()
         found = [
             (passage.sentence, *name)
             for passage in story.body + story.headline
@@ -84,6 +91,9 @@ class StoryPlaces:
         for (sentence, (start, end), is_tagged), place in zip(found, places, strict=True):
             text = story.text[start:end]
             # A tagger also marks "the city" and "downtown", which name nothing.
+            if place and text.islower() and (country or place.country) != place.country:
+                # Such a word is a name abroad only if the words around it say so.
+                place = place if (start, end) in self._scanned else None
             if place or (is_tagged and not text.islower()):
                 self._by_sentence[sentence].append(NamedPlace(start, end, text, place, is_tagged))
         self.dateline = self._by_sentence.pop(story.dateline, []) if story.dateline else []
@@ -104,12 +114,16 @@ class StoryPlaces:
             is_inside = names[other].place and not names[other].differs_from(names[index])
             if is_inside and names[other].breadth < names[index].breadth and names[index].place:
                 index = other
-        return self._list_around(names, index)
+        is_weak = next(any(rank[:2]) for rank in ranked if rank[-1] == index)
+        return [replace(name, is_weak=is_weak) for name in self._list_around(names, index)]
 
     def _names(self, passage: Passage) -> list[tuple[tuple[int, int], bool]]:
         """Each name, and whether the model marked it as a place."""
         tagged = passage.labelled("place")
         scanned = self._known(passage.start, passage.end)
+        self._scanned.update(scanned)
+        if self._gazetteer and not scanned:
+            scanned = [m.span(1) for m in _CAPITAL.finditer(self._text, passage.start, passage.end)]
         names = [((a, b), any(a < end and start < b for start, end in tagged)) for a, b in scanned]
         for start, end in tagged:
             for first, last in self._known(start, end) or self._items(start, end):
@@ -145,7 +159,7 @@ class StoryPlaces:
                 ):
                     continue
             is_weak = bool(_ORIGIN.search(before)) or not (name.is_tagged or is_locative)
-            yield is_aside, is_weak, name.breadth, not name.is_tagged, index
+            yield is_weak, is_aside, name.breadth, not name.is_tagged, index
 
     def _list_around(self, names: list[NamedPlace], index: int) -> list[NamedPlace]:
         """ "Soweto, Johannesburg" is one place. A list has an "and" before its last name."""
