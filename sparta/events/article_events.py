@@ -119,8 +119,8 @@ def _complete(group: _Group, story: Story, places: StoryPlaces) -> None:
             group.day = day
         group.narrow_to(places.of(passage))
     for passage in group.background:
-        if passage.labelled("participant", "fname", "place"):
-            group.narrow_to(places.of(passage))
+        if passage.spans and len(named := places.of(passage)) == 1:
+            group.narrow_to(named)
     if not group.places and not places.any_in(story.body):
         group.places = places.dateline
 

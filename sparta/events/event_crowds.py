@@ -11,7 +11,7 @@ from sparta.events.story import Passage, Story
 _SMALLEST_SHARE, _LARGEST_MULTIPLE = 0.25, 100
 _ESTIMATES = re.compile(
     r"""(?ix)\b(?:estimat\w+|according\ to|turnout|in\ all|put\ the|organi[sz]ers
-    |(?:police|officials|authorities|unions?)\ (?:said|counted|claimed)
+    |(?:police|officials|authorities|unions?)\ (?:counted|claimed|said(?=.*(?:took\ part|attend)))
     |según|segundo|organizadores|convocantes|cifr\w+|estim[oóa]\w*|calcul\w+)\b"""
 )
 _WORD_BEFORE = re.compile(r"[^\W\d][\w-]*(?<!ed)(?<!ing) $")
@@ -36,7 +36,8 @@ def size_in(story: Story, passages: Iterable[Passage]) -> CrowdSize | None:
         elif not found.is_number:
             continue
         elif not size.is_number:
-            if _SMALLEST_SHARE * size.low <= found.high and found.low < _LARGEST_MULTIPLE * size.low:
+            is_near = _SMALLEST_SHARE * size.low <= found.high < _LARGEST_MULTIPLE * size.low
+            if is_estimate or (is_near and passage.labelled("trigger", "participant")):
                 size = found
         elif size.low < _LARGEST_MULTIPLE * found.high:
             low, high = min(size.low, found.low), max(size.high, found.high)

@@ -158,7 +158,8 @@ class StoryPlaces:
                     not is_locative and (name.breadth or (is_in_a_name and not is_at_home))
                 ):
                     continue
-            is_weak = bool(_ORIGIN.search(before)) or not (name.is_tagged or is_locative)
+            is_marked = name.is_tagged or (is_locative and not name.breadth)
+            is_weak = bool(_ORIGIN.search(before)) or not is_marked
             yield is_weak, is_aside, name.breadth, not name.is_tagged, index
 
     def _list_around(self, names: list[NamedPlace], index: int) -> list[NamedPlace]:
