@@ -17,7 +17,7 @@ from sparta.extraction.outputs import write_outputs
 from sparta.extraction.parts import from_stored, stored_form
 from sparta.extraction.provenance import provenance
 from sparta.extraction.rows import TRIGGER, Mentions
-from sparta.extraction.survey import Survey, by_file, survey
+from sparta.extraction.survey import Survey, survey
 from sparta.formats.article_files import EXTRACTION_RECORD, ArticleFiles, open_articles
 from sparta.formats.columns import Columns
 from sparta.formats.json_lines import read_objects, write_objects
@@ -162,8 +162,8 @@ def _names_stamp(sources: ArticleFiles) -> str:
 
 
 def _dated(sources: ArticleFiles, found: Survey, column: str | None) -> Iterator[Document]:
-    for (_, articles), day_first in zip(by_file(sources), found.day_first, strict=True):
-        for article in articles:
+    for index, day_first in enumerate(found.day_first):
+        for article in sources.articles_of(index):
             yield replace(article, published=day_of(article, column, day_first))
 
 

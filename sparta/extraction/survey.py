@@ -26,10 +26,6 @@ class Survey:
     """How each file writes a date such as 03/04/2024."""
 
 
-def by_file(files: ArticleFiles) -> Iterator[tuple[str, Iterator[Document]]]:
-    yield files.sources[0].name if len(files.sources) == 1 else "The input", iter(files)
-
-
 def survey(
     files: ArticleFiles,
     for_excel: bool = False,
@@ -39,9 +35,9 @@ def survey(
     orders: list[bool | None] = []
 
     def with_dates_checked() -> Iterator[Document]:
-        for name, articles in by_file(files):
-            dates = DateColumn(name, date_column)
-            for article in articles:
+        for index, source in enumerate(files.sources):
+            dates = DateColumn(source.name, date_column)
+            for article in files.articles_of(index):
                 dates.add(article)
                 yield article
             orders.append(dates.day_first(day_first))
