@@ -57,7 +57,7 @@ def marked_days(path, show_errors):
 
 
 def protests(path, show_errors):
-    """The first day and the first size, looked for first in the sentences that have a trigger."""
+    """The first day and size, with sentences that have a trigger first and numbers before words."""
     days, sizes = [], []
     for row in rows_of(path):
         text, gold = row["text"], row["gold"]
@@ -68,8 +68,8 @@ def protests(path, show_errors):
             day = next((str(day.date) for day in found if day and day.precision == "day"), None)
             days.append((day or row["date"], gold["date"], f"{row['date']} {text}"))
         if gold["size"]:
-            found = (crowd_size(text, *one, "en") for one in sentence_spans(text, "en"))
-            size = next(filter(None, found), None)
+            found = filter(None, (crowd_size(text, *one, "en") for one in sentences))
+            size = max(found, key=lambda size: size.is_number, default=None)
             sizes.append((size and len(str(size.low)), len(str(gold["size"])), text))
     report(f"{path}, day", days, show_errors)
     report(f"{path}, digits of the size", sizes, show_errors)

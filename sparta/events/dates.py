@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from sparta.errors import InputError
 from sparta.events.day_counting import ResolvedDate, day_named
@@ -49,13 +49,17 @@ def find_date_phrases(text: str, start: int, end: int, lang: str | None = None) 
     wording = wording_of(text, start, end, lang)
     found: list[Offsets] = []
     previous = None
-    for phrase in day_phrases(wording):
+    for phrase in _clear_phrases(wording):
         first, last = wording.in_text(phrase.start, phrase.end)
         if previous and _form_a_range(wording, previous, phrase):
             first = found.pop()[0]
         found.append((first, last))
         previous = phrase
     return found
+
+
+def _clear_phrases(wording: Wording) -> list[DayPhrase]:
+    return [phrase for phrase in day_phrases(wording) if not phrase.is_doubtful]
 
 
 def _article_date(published: object) -> date | None:
@@ -100,13 +104,7 @@ def _resolve(text: str, span: Offsets, today: date | None, lang: str | None) -> 
     wording = wording_of(text, first, last, lang)
     start, end = wording.in_line(*span)
     phrases = [one for one in day_phrases(wording) if one.start < end and start < one.end]
-    if not phrases:  # The span is known to be a time, so "March" or "quinta" alone will do.
-        alone = wording_of(text, *span, wording.lang)
-        for phrase in day_phrases(alone):
-            words = alone.line[phrase.start : phrase.end]
-            if phrase.kind in ("month", "weekday", "year") and f" {words} " == alone.line:
-                bare = DayPhrase(start, end, phrase.kind, phrase.parts)
-                return day_named(wording, bare, today, None)
+    phrases = [one for one in phrases if not one.is_doubtful] or phrases
     if not phrases:
         return _day_of_an_hour(text, span, wording, today)
     is_linked = any(one.kind == "linked" for one in phrases)
@@ -127,7 +125,7 @@ def _day_of_an_hour(
     start, end = wording.in_line(*span)
     if not compiled(f" (?:{_TIME_OF_DAY}) ").search(wording.line, start - 1, end + 1):
         return None
-    for phrase in sorted(day_phrases(wording), key=lambda one: abs(one.start - start)):
+    for phrase in sorted(_clear_phrases(wording), key=lambda one: abs(one.start - start)):
         if (day := day_named(wording, phrase, today, None)) and day.precision == "day":
             return day
     last = _named_last(text, span[0], today, wording.lang)
@@ -138,7 +136,7 @@ def _named_last(text: str, end: int, today: date | None, lang: str) -> date | No
     """The single day that the text named last before this offset."""
     wording = wording_of(text, max(end - REACH, 0), end, lang)
     last = None
-    for phrase in day_phrases(wording):
+    for phrase in _clear_phrases(wording):
         is_cut_off = phrase.end >= len(wording.line) - 1
         day = None if is_cut_off else day_named(wording, phrase, today, last)
         last = day.date if day and day.precision == "day" else last
@@ -156,6 +154,8 @@ def _range(
     first, last = begins.date, ends.end_date or ends.date
     if head.kind == "weekday" and first > last:  # "From Tuesday to Friday", read on a Thursday.
         first = date.fromordinal(max(first.toordinal() - 7, 1))
+    if head.kind == tail.kind == "weekday" and (last - first).days > 7:
+        last -= timedelta(7)
     if "month" in head.parts and "year" not in head.parts and "year" in tail.parts:
         shift = (first.month, first.day) > (last.month, last.day)
         first = parse_day(f"{last.year - shift}-{first.month}-{first.day}") or first

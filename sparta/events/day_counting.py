@@ -2,7 +2,7 @@
 
 from calendar import monthrange
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from typing import Literal, TypeVar
 
@@ -13,6 +13,7 @@ from sparta.events.tense import FUTURE, PAST, UNKNOWN, tense_around
 from sparta.events.wording import Wording, compiled
 from sparta.formats.days import MONTHS, parse_day
 
+Day = date  # Inside the class below, `date` is its field.
 Precision = Literal["day", "week", "month", "year"]
 Meaning = TypeVar("Meaning")
 _ORDINALS = {word: n for n, word in enumerate(grammar.ORDINALS.split(), 1)}
@@ -24,8 +25,8 @@ _ORDINALS |= {"primero": 1, "primeiro": 1, "thirtieth": 30}
 class ResolvedDate:
     """`end_date` is the last day of a range or a period, and None for a single day."""
 
-    date: date
-    end_date: date | None = None
+    date: Day
+    end_date: Day | None = None
     precision: Precision = "day"
 
 
@@ -63,7 +64,8 @@ def day_named(
 def _counted_from(today: date, wording: Wording, phrase: DayPhrase) -> ResolvedDate:
     parts = phrase.parts
     if phrase.kind == "ago":
-        return _moved(today, parts, PAST)
+        day_before = _moved(today, parts, PAST)
+        return replace(day_before, end_date=today) if "running" in parts else day_before
     if phrase.kind == "near":
         day = today + timedelta(_meaning(grammar.NEAR_DAYS, parts["word"]))
         # A story that goes online the night before it is printed has its "yesterday" wrong.
@@ -99,7 +101,11 @@ def _counted_from(today: date, wording: Wording, phrase: DayPhrase) -> ResolvedD
     if phrase.kind == "month":
         days = [day for day in days if not stated or day != today.replace(day=1)] or days
         return _period(_choose(days, today, way, 365), "month", today)
-    days = [day for day in days if _fits(day, parts) and abs((day - today).days) < 32] or days
+    fitting = [day for day in days if _fits(day, parts) and abs((day - today).days) < 32]
+    is_count = "(" not in wording.line[phrase.start : phrase.end] and "month" not in parts
+    if "weekday" in parts and is_count and not fitting:  # "El lunes 20 de ellos marcharon".
+        return ResolvedDate(_weekday(today, wording, phrase, way, stated))
+    days = fitting or days
     # "The vote of 7 March" or "put off to 6 November" may lie ahead of a verb in the past.
     is_firm = stated or "month" not in parts or wording.follows(_ON, phrase.start, 16)
     doubt = 365 if is_firm and "weekday" not in parts else 3

@@ -1,16 +1,17 @@
 """The phrases that name a day, a week, a month or a year."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from sparta.events.number_words import NUMBER_WORD
-from sparta.events.wording import Wording, any_of
+from sparta.events.wording import Wording, any_of, compiled
 from sparta.formats.days import MONTHS
 
 _WEEKDAY_NAMES = """monday lunes segunda, tuesday martes terca, wednesday miercoles quarta,
     thursday jueves quinta, friday viernes sexta, saturday sabado, sunday domingo"""
 WEEKDAYS = {name: n for n, names in enumerate(_WEEKDAY_NAMES.split(",")) for name in names.split()}
+WEEKDAYS |= {f"{n + 2}a": n for n in range(5)}  # "4ª feira".
 ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
     thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
 _PART = any_of("morning afternoon evening night manana tarde noche madrugada mediodia manha noite")
@@ -19,8 +20,8 @@ NEAR_DAYS = {
     "(?:the )?day before yesterday|anteayer|antier|antes de ayer|ante?anoche|ante[os]ntem"
     "|antes de ontem": -2,
     "(?:the )?day after tomorrow|pasado manana|depois de amanha": 2,
-    r"yesterday|last night|overnight(?! (?:on |from )?\w+day )|ayer|anoche|ontem|(?:noche|noite) pas+ada|(?:pasada|ultima) noche"
-    "|ultima noite": -1,
+    r"yesterday|last (?:night|evening)|overnight(?! (?:on |from )?\w+day )|ayer|anoche|ontem"
+    "|(?:noche|noite) pas+ada|(?:pasada|ultima) (?:noche|noite)": -1,
     f"today|tonight|hoy|hoje|(?:this|[nd]?esta|este|pasada) {_PART}": 0,
     "tomorrow|amanha|(?<! la )(?<! una )(?<! media )(?<! misma )(?<! esa )(?<! cada )manana": 1,
 }
@@ -53,7 +54,9 @@ UNITS = {
 LAST = any_of("last past previous pasad[oa]s? passad[oa]s? ultim[oa]s?")
 NEXT = any_of("next coming proxim[oa]s? venider[oa] entrante que_viene que_vem")
 THIS = any_of("this [nd]?est[ea] [nd]ess[ea] corriente corrente presente")
-UNTIL = "(?:to|until|till|through|and|-|y|e|al?|ao|hasta|ate)(?: (?:on|the|el|n?[oa]|dia)){0,2}"
+UNTIL = (
+    "(?:to|until|till|through|and|-|y|e|al?|ao|hasta|ate|para)(?: (?:on|the|el|n?[oa]|dia)){0,2}"
+)
 _FULL_MONTHS = any_of(
     """january february march april may june july august september october november december enero
     febrero marzo abril mayo junio julio agosto sep?tiembre octubre noviembre diciembre janeiro
@@ -65,15 +68,25 @@ _MEASURE = any_of(
     weeks? months? years? anos % per por_ciento 000 mil million people personas pessoas protesters
     workers students am pm a_\._m p_\._m"""
 )
-# "Avenida 9 de Julio", "the Sunday Times", "Santo Domingo" and "every Friday" name no day.
-_NAME_BEFORE = (
-    r"(?:avenida|av|avda|calle|plaza|parque|puente|barrio|colonia|hospital|estadio|rua|praca|largo"
-    r"|ponte|viaduto|bairro|movimiento|movimento|santo|san|sao|usa|russia|india|every|each|cada"
-    r"|todo|toda|black|bloody|mail on)(?: \.| del?| do)?"
+_STREET = any_of(
+    """avenida av avda calle plaza parque puente barrio colonia hospital estadio rua praca largo
+    ponte viaduto bairro movimiento movimento"""
 )
-_NAME_AFTER = (
-    "times|telegraph|mail|nation|standard|herald|independent|monitor|mirror|tribune|newspaper"
-    r"|movement|square|avenue|street(?! \w+s )|bridge|school|en dia|em dia|\( (?:efe|afp|reuters?)"
+# Without "feira", a weekday also means "second" to "sixth": "na segunda fase".
+_ORDERED = (
+    r"(?!(?:[aeo]|as|os|em|n[oa]s?|d[eoa]s?|com|por|pel[oa]|para|que|quando|apos|contra|ate|uma?"
+    r"|cerca|mais|foi|\w+(?:ram|ou|es|os)) )[a-z]+"
+)
+# "The day after the vote" is not counted from a day that the text has named.
+_OF_AN_EVENT = (
+    r"(?:(?<=after)|(?<=before)) (?!in |at |and )[a-z]+"
+    r"|(?:(?<=iente)|(?<=inte)|(?<=rior)|(?<=pera)) (?:del?|d[oa]|al|ao)"
+)
+_PAPER = "times|telegraph|mail|nation|standard|herald|independent|monitor|mirror|tribune"
+_BEFORE_A_PERIOD = any_of(
+    """in since during from until early late mid en em desde durante hasta ate
+    (?:end|beginning|start|month)_of (?:finales|fines|principios|comienzos|mediados|inicio|fim|final
+    |meados)_de"""
 )
 
 
@@ -83,6 +96,7 @@ class DayPhrase:
     end: int
     kind: str
     parts: dict[str, str]
+    is_doubtful: bool = False  # It may be a name or another word, unless a tagger has marked it.
 
 
 @cache
@@ -94,22 +108,17 @@ def _grammar(lang: str) -> list[tuple[str, re.Pattern[str]]]:
     month = rf"(?P<month>{_FULL_MONTHS}|(?:{'|'.join(sorted(short))})(?: \.(?= \d))?)"
     weekday = "|".join(name for name in WEEKDAYS if name[-1] != "a")
     ordinal = any_of("segunda terca quarta quinta sexta")
-    weekday += f"|{ordinal} feira"
-    if lang == "pr":  # Alone, these also mean "second" to "sixth": "na segunda fase".
-        weekday += (
-            f"|{ordinal}(?= (?:[^a-z]|$|(?:[aeo]|as|os|em|n[oa]s?|d[eoa]s?|com|por|pel[oa]|para"
-            r"|que|quando|apos|contra|ate|uma?|passada|cerca|mais|\w+(?:ram|ou)|foi) ))"
-        )
+    weekday += f"|(?:{ordinal}|[2-6]a) feira" + (f"|{ordinal}" if lang == "pr" else "")
     weekday = f"(?P<weekday>{weekday})"
     number = r"(?:[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th|\.?o|ro|er)?"
     day = f"(?:{number}|(?:twenty |thirty )?{any_of(ORDINALS)}|thirtieth|primei?ro)"
-    spelt = (
-        day
-        if lang == "en"
-        else f"(?:{day}|(?:(?:vinte|trinta|treinta) [ey] )?{NUMBER_WORD}(?= de ))"
-    )
+    # "The second march" is no day, but "the second of March" is.
+    cardinal = "" if lang == "en" else f"|(?:(?:vinte|trinta|treinta) [ey] )?{NUMBER_WORD}"
+    spelt = f"(?:{number}|(?:{day}{cardinal})(?= (?:of|de) ))"
     before = f"(?:(?P<before>{LAST}|{NEXT}|{THIS}) )?"
-    after = f"(?: (?P<after>{LAST}|{NEXT})(?! (?:week|month|year|night|semana|mes|ano) ))?"
+    # In "on Monday next to the court" and "na terça próximo ao estádio", the word is about space.
+    spatial = "past |pasadas |(?:next|coming|proxim[oa]s?) (?:to|from|a[lo]?s?|d[eoa]s?) "
+    after = f"(?: (?!{spatial})(?P<after>{LAST}|{NEXT})(?! (?:week|month|year|night|semana|mes) ))?"
     year = (
         rf"(?:(?: ,| of| del?)? (?P<year>{_YEAR})(?! {_MEASURE} )|(?: ,| of| del?| do)?"
         f" (?P<years>(?:{LAST}|{NEXT}|{THIS}) (?:year|ano)|ano (?:{LAST}|{NEXT})))?"
@@ -121,7 +130,6 @@ def _grammar(lang: str) -> list[tuple[str, re.Pattern[str]]]:
     one_unit = f"{UNITS['weekend']}|week|semana|month|mes|year|ano"
     count = rf"(?P<count>\d{{1,3}}|an?|(?:{NUMBER_WORD} (?:[ye] )?)?{NUMBER_WORD})"
     about = any_of(r"unos unas casi mas_de cerca_de quase mais_de uns umas apenas \w+mente solo ya")
-    period = "(?:in|since|during|from|until|of|early|late|mid|en|desde|em|durante|hasta|ate)"
     rules = [
         ("numeric", r"\d{4} - \d\d - \d\d(?:t)?|\d\d? - \d\d? - \d{4}|\d{4}/\d\d?/\d\d?"
          r"|\d\d?/\d\d?/(?:\d\d){1,2}|\d\d?\.\d\d?\.\d{4}"),
@@ -130,12 +138,13 @@ def _grammar(lang: str) -> list[tuple[str, re.Pattern[str]]]:
         ("calendar", rf"{named}{month} (?:the )?(?P<day>{day})(?! {_MEASURE} )"
          rf"(?: {UNTIL} (?P<final>{number})(?! {_MEASURE} ))?{year}" if lang == "en" else ""),
         ("calendar", rf"{before}{weekday} (?:de manha |a tarde |a noite )?{in_brackets}"),
-        ("calendar", rf"{before}(?:{weekday} (?:, )?|dia |em (?=\d\d/\d\d))"
+        ("calendar", rf"{before}(?:{weekday} (?:, )?|dia |em (?=\d\d/))"
          r"(?P<day>[0-3]?\d)/(?P<month>[01]?\d)" if lang != "en" else ""),
         ("near", f"(?P<word>{'|'.join(NEAR_DAYS)})(?:(?: ,)? {weekday}(?! (?:[,(] )?\\d))?"
          f"(?: {in_brackets})?"),
-        ("calendar", rf"{before}(?:{weekday} (?:, dia |dia )?|dias? |(?<= el )(?=\w+ \d))"
-         rf"(?P<day>{number})(?! {_MEASURE} )(?: {UNTIL} (?P<final>{number})(?! {_MEASURE} ))?"
+        ("calendar", rf"{before}(?:{weekday} (?:, dia |dia )?|dias? )"
+         rf"(?P<day>{number})(?! {_MEASURE} | [a-z]{{3,}}[aeo]s )"
+         rf"(?: {UNTIL} (?P<final>{number})(?! {_MEASURE} ))?"
          rf"(?: (?:de|do|del)? ?(?P<months>{THIS} mes|mes (?:{LAST}|{NEXT})))?{after}"
          if lang != "en" else
          rf"(?:{weekday} (?:, )?(?:the )?|(?<= on )the |(?<= since )the )"
@@ -144,43 +153,63 @@ def _grammar(lang: str) -> list[tuple[str, re.Pattern[str]]]:
         ("weekday", f"(?P<weeks>{of_week}) (?:, )?(?:on )?{weekday}"),
         ("weekday", f"{before}{weekday}(?: {_PART})?"
          f"(?:(?: ,| of| de la| de| da)? (?P<weeks>{of_week}))?{after}"),
+        ("calendar", rf"(?P<bare>el) (?P<day>{number})(?! {_MEASURE} | [b-df-np-x] )"
+         if lang == "es" else ""),
+        ("ago", f"(?P<running>{LAST}) {count} {unit}"),
+        ("ago", f"{count} (?P<running>ultim[oa]s) {unit}"),
         ("holiday", "|".join(HOLIDAYS)),
         ("ago", f"{count} {unit} (?:ago|atras)"),
         ("ago", f"(?:hace|hacia|ha|faz) (?:{about} )?{count} {unit}"),
         ("linked", f"{count} {unit} (?P<way>later|earlier|before|despues|depois|antes|mas tarde)"
          "(?! (?:the|an?|del?|d[oa]s?) )"),
-        ("linked", f"(?P<word>{'|'.join(LINKED_DAYS)})"),
+        ("linked", f"(?P<word>{'|'.join(LINKED_DAYS)})(?!{_OF_AN_EVENT} )"),
         ("month", f"{before}(?:mes de )?(?P<month>{_FULL_MONTHS}){year}{after}"),
         ("period", f"(?P<unit>{one_unit}) (?P<after>{LAST}|{NEXT})" if lang != "en" else ""),
         ("period", f"(?P<before>{LAST}|{NEXT}|{THIS}) (?P<unit>{one_unit})"),
-        ("period", f"(?:the|el|no|do|del) (?P<unit>{UNITS['weekend']})|(?:earlier )?in the week"),
-        ("year", f"{period} (?P<year>{_YEAR})(?! {_MEASURE} )"),
+        ("period", f"(?P<unit>{UNITS['weekend']})|(?:earlier )?in the week"),
+        ("year", f"(?P<year>{_YEAR})"),
     ]  # fmt: skip
     return [(kind, re.compile(f" ({rule})(?= )")) for kind, rule in rules if rule]
 
 
-def _names_a_time(wording: Wording, phrase: DayPhrase) -> bool:
-    if wording.follows(_NAME_BEFORE, phrase.start, 24) or wording.precedes(_NAME_AFTER, phrase.end):
-        return False
-    words = wording.line[phrase.start : phrase.end]
-    if words == "domingo" or (words.isalpha() and WEEKDAYS.get(words, 7) < 5 and words[-1] == "a"):
-        return len(wording.words) == 1 or wording.follows(
-            r"el|del|al|n[oa]|d[eoa]|desde|ate|para|hasta|entre|[aeoy,]", phrase.start, 12
-        )
-    if words.endswith(" march") and words[0].isdigit():  # "About 20 march on parliament".
-        return not wording.follows("about|around|some|over|than|nearly", phrase.start, 10)
-    if phrase.kind != "month" or {"year", "years", "after"} & phrase.parts.keys():
+def _is_doubtful(wording: Wording, start: int, end: int, kind: str, parts: dict[str, str]) -> bool:
+    words = wording.line[start:end]
+
+    def follows(pattern: str) -> bool:
+        return wording.follows(pattern, start, 24)
+
+    if "bare" in parts or "running" in parts:  # "El 17", "the last two years".
         return True
+    if kind == "calendar":
+        if "year" not in parts and compiled(r"(?:the )?(?:\d+[a-z]+ march|march [a-z]+)").fullmatch(
+            words
+        ):
+            return not follows("(?:on|since|from|until)(?: the)?")  # "Their 10th march".
+        # "Avenida 9 de Julio", "about 20 march on parliament", and a dateline.
+        is_name = follows(rf"{_STREET}(?: \.| del?| do)?|about|some|over|than")
+        return (is_name and words[0].isdigit()) or wording.precedes(
+            r"movement|square|avenue|\( (?:efe|afp|reuters?)", end
+        )
+    if kind == "weekday":  # "Every Friday", "the Sunday Times", "Santo Domingo", "pela segunda".
+        is_short = parts["weekday"] in ("segunda", "terca", "quarta", "quinta", "sexta")
+        if is_short and words.endswith(parts["weekday"]) and wording.precedes(_ORDERED, end):
+            return True
+        if words == parts["weekday"] and (is_short or words == "domingo"):
+            return not follows("el|del|al|n[oa]|d[eoa]|desde|ate|para|hasta|entre|[aeoy]")
+        is_paper = words.startswith("s") and wording.precedes(_PAPER, end) and not follows("on")
+        return is_paper or follows("every|each|cada|tod[oa]|black|bloody|mail on")
+    if kind == "near":
+        is_paper = words == "today" and follows("usa|(?<!in )(?:russia|india)")
+        return is_paper or wording.precedes("e[nm] dia", end)
+    if kind == "year":
+        return not follows(f"{_BEFORE_A_PERIOD}|of") or wording.precedes(_MEASURE, end)
+    if kind != "month" or {"year", "years", "after"} & parts.keys() or "mes de" in words:
+        return False
     # "March" is also a protest, "may" a verb, and "Julio" and "Marco" are men.
-    if "before" in phrase.parts:
-        is_written_as_name = wording.written[wording.index(phrase.end - 1)].istitle()
-        is_noun = words.startswith(("this ma", "next ma", "previous ma", "coming ma"))
-        is_noun |= wording.follows("the|their|its|our", phrase.start, 8) and "march" in words
-        return is_written_as_name or not is_noun
-    leads = "in|since|until|early|late|mid|en|em|desde|hasta|ate|(?:end|beginning|start|month) of"
-    leads += "|(?:finales|fines|principios|comienzos|mediados|inicio|fim|final|meados) de"
-    is_alone = len(wording.words) == 1 or words.startswith("mes de")
-    return is_alone or wording.follows(leads, phrase.start, 24)
+    if "before" not in parts:
+        return not follows(_BEFORE_A_PERIOD)
+    is_noun = words.endswith(" march") and (parts["before"] != "last" or follows("the|their|its"))
+    return is_noun and not wording.written[wording.index(end - 1)].istitle()
 
 
 @lru_cache(maxsize=64)
@@ -194,13 +223,14 @@ def day_phrases(wording: Wording) -> list[DayPhrase]:
                 continue
             taken[start:end] = b"\1" * (end - start)
             parts = {name: value for name, value in found.groupdict().items() if value}
-            if not _names_a_time(wording, phrase := DayPhrase(start, end, kind, parts)):
-                continue
+            phrase = DayPhrase(
+                start, end, kind, parts, _is_doubtful(wording, start, end, kind, parts)
+            )
             if other := next((name for name in ("first", "final") if name in parts), None):
                 one, two = ("first", "day") if other == "first" else ("day", "final")
                 head = parts | {"day": parts[one], "until": parts[two]}
                 tail = {name: value for name, value in parts.items() if name != "weekday"}
-                phrases.append(DayPhrase(start, found.end(one), kind, head))
-                phrase = DayPhrase(found.start(two), end, kind, tail | {"day": parts[two]})
+                phrases.append(replace(phrase, end=found.end(one), parts=head))
+                phrase = replace(phrase, start=found.start(two), parts=tail | {"day": parts[two]})
             phrases.append(phrase)
     return sorted(phrases, key=lambda phrase: phrase.start)

@@ -53,7 +53,7 @@ ANNOUNCES = any_of(
     (?:threats?|warn\w*|notice|fears?|risk|possibility|event|case|ahead|eve|rumou?rs?)_of
     avert\w* avoid\w* prevent(?:s|ed)? forestall foil\w* thwart\w* rul\w+_out
     anunci(?:a|an|am|o|ou|aron|aram|ado) convoc(?:a|an|am|ar) prepara[nm]? aprova(?:m|ram)?
-    aprovou aprueban? marcam? evit\w+ descart\w+ amenaz\w+_con ameac\w+_com
+    aprovou aprueban? marcam? evit\w+ descart\w+ llam\w+_al? amenaz\w+_con ameac\w+_com
     (?:amenazas?|ameacas?|aviso|preaviso|indicativo|estado|posibilidad|possibilidade|caso|riesgo
     |risco)_de"""
 )
@@ -68,8 +68,8 @@ DAY_AHEAD = any_of(
 )
 # After a noun.
 IS_AHEAD = any_of(
-    r"""(?:planned|scheduled|set|slated|due|expected|called)_(?:for|to_(?:start|begin|take|be_held))
-    (?:will|would|could|to)_(?:start|begin|commence|take_place|be_held|go_ahead|be_staged|kick)
+    r"""(?:planned|scheduled|set|slated|due|expected|called)_(?:for(?!_by)|to_(?:start|begin|take|be_held))
+    (?:will|would|could|to)_(?:start|begin|commence|take_place|be_held|be_staged|kick) will_go_ahead
     (?:previst|programad|convocad|marcad|agendad|anunciad)[oa]s?_para(?!_(?:hoy|hoje|ayer|ontem
     |\w+[aei]r)_) tendra_lugar (?:vai|deve)_(?:comecar|acontecer|ocorrer) sera_realizad[oa]
     (?:se_)?(?:comenza|empeza|inicia|realiza|celebra|arranca|parti|sald|comeca|acontece
@@ -85,9 +85,9 @@ TAKE_PLACE = any_of(
 )
 CALLED_OFF = any_of(
     r"""call(?:s|ed|ing)?_off cancel\w* postpon\w+ defer\w* put_off shelv\w+ scrapp\w+ averted
-    withdr[ae]wn? desconvoc\w+ aplaz\w+ posp[ou]\w+ adia(?:m|d[oa]|ram)? adiou desist\w+_d[aeo]"""
+    descartad[oa] desconvoc\w+ aplaz\w+ posp[ou]\w+ adia(?:m|d[oa]|ram)? adiou desist\w+_d[aeo]"""
 )
-SUSPENDED = any_of(r"suspen[ds]\w+ ban(?:s|ned)? prohib\w+ proib\w+")
+SUSPENDED = any_of(r"suspen[ds]\w+ withdr[ae]wn? ban(?:s|ned)? prohib\w+ proib\w+")
 _LENGTH = r"(?:\w+_){1,3}(?:hours?|days?|weeks?|months?|horas?|dias?|semanas?|mes|meses)"
 WAS_UNDER_WAY = any_of(
     rf"""(?:after|tras|despues_de|luego_de|apos|depois_de)_{_LENGTH}(?!_(?:of|de)_(?:talks|nego[ct]
@@ -102,9 +102,10 @@ WAS_TO_START = any_of(
     marcad[oa] programad[oa] convocad[oa]_para"""
 )
 WAS_TO_COME = f"{DAY_AHEAD}|{WAS_TO_START}"
+FORBIDS = r"(?:banned|barred|outlawed|prohibited|prohibi(?:o|eron)|proibi(?:u|ram))"
 # These show that a protest which was announced also took place.
 WENT_AHEAD = any_of(
-    r"""went_ahead began comenzo comecou heed(?:ed|ing) dispers\w+ broke_up
+    r"""went_ahead began comenzo comecou heed(?:ed|ing) dispers\w+ broke_up gathered led_to
     (?:answered|answering|observed|followed)_(?:\w+_){1,2}call
     (?:drew|attracted|reunio|reuniu|paraly[sz]ed|paralizo)"""
 )

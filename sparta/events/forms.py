@@ -15,42 +15,54 @@ _STREETS = "(?:streets?|calles?|ruas?|avenidas?)"
 _GAP = r"(?:[a-z\d]+_){0,4}?"
 # At one position the earlier entry wins, so "hunger strike" is read before "strike".
 _WORDS = {
-    "other": r"""hunger_strikes? fast(?:s|ed|ing)? huelgas?_de_hambre greves?_de_fome ayuno jejum
-        self_immolat\w+ petition\w* abaixo_assinado
-        boycott?\w*(?!_(?:\w+_)?(?:class|lecture|work|dut|court)) boicot\w*""",
-    "armed attack": r"""(?:air|drone|missile)_?strikes? bomb(?:s|ed|ings?)? blasts? explosions?
-        explo[ds](?:ed|ion|ao|oes|iones|iu) detonat\w+ ambush\w* gunned gun_?(?:fire|battle|fight)
-        shoot_?outs? assassinat\w+ kidnap\w* abduct\w+ landmines? grenades? ied atentados?
-        emboscad\w+ tirote\w+ se[cq]uestr\w+ coche_bomba carro_bomba""",
-    "strike": r"""strik(?:es?|ing|ers) struck_work walk_?outs? walk(?:ed|s|ing)?_(?:out|off)
-        stoppages? down(?:ed|ing)?_(?:their_)?tools stay_?aways? stayed_away go_slow work_to_rule
-        industrial_action bandhs? hartals? shut_?downs? stopp?(?:ed)?_work(?:ing)?
+    "other": r"""hunger_strikes? fast(?:s|ed|ing)? refus\w+_food huelgas?_de_hambre greves?_de_fome
+        ayuno jejum immolat\w+ set_\w+self_(?:on_fire|ablaze|alight) petition\w* abaixo_assinado
+        boicot\w* (?<!class_)boycott?\w*(?!_(?:\w+_)?(?:class|lecture|work|dut|court))""",
+    "armed attack": r"""(?:air|drone|missile)_?strikes? (?<!petrol_)bomb(?:s|ed|ings?|a)? blasts?
+        explo[ds](?:ed|ions?|ao|oes|iones|iu|ives) bl[eo]wn?_(?:\w+self_)?up detonat\w+ ambush\w*
+        gunned gun_?(?:fire|battle|fight) shoot_?outs? shootings? shot_(?:dead|at) exchange_of_fire
+        opened_(?:\w+_)?fire (?:suicide|terror|terrorist)_attacks? massacre\w* assassinat\w+
+        kidnap\w* abduct\w+ landmines? grenades? ied atentados? emboscad\w+ tirote\w+ masacre
+        se[cq]uestr\w+ dinamit\w+""",
+    "strike": r"""strik(?:es?|ing|ers) struck walk_?outs? walk(?:ed|s|ing)?_(?:out|off) stoppages?
+        down(?:ed|ing)?_(?:their_)?(?:tools|shutters) (?:tools?|pen|chalk)_down stay_?aways?
+        stayed_(?:away|off) go_slow work_to_rule industrial_action bandhs? hartals? shut_?downs?
+        (?:stopp?|ceas)(?:ed?)?_(?:work|working|production) abstain\w+_from mass_(?:casual_)?leave
+        withdrew_their_(?:labou?r|services) sick_?outs? class_boycotts?
         boycott?\w*_(?:\w+_)?(?:class|lecture|work|dut|court)\w* huelg\w+ paros? greves? grevistas
-        parali[sz]a\w+ cese_de_actividades cruz\w+_os_bracos brazos_caidos pararam pararon""",
-    "blockade": rf"""block(?:ed|ing|ades?|aded|ading) blocks?_{_GAP}{_WAY} road_?blocks?
-        (?:burn|queim|quem)\w+_(?:de_)?(?:t[iy]res|pneus|neumaticos|llantas) barricad\w+ r[ao]sta_roko
-        rail_roko chakka_jam gherao\w* bloque\w+ piquetes?_en tranques? trancaco interdi[tc]\w+
-        (?:cort|cerr|cierr|fech|tranc|obstru|interromp|interrump|clos|shut)\w*_{_GAP}{_WAY}""",
+        parali[sz]a\w+ cese_de_actividades cruz\w+_os_bracos brazos_caidos parar[aoe][mn]""",
+    "blockade": rf"""block(?:ed|ing|ades?|aded|ading) blocks?_{_GAP}{_WAY} road_?blocks? barricad\w+
+        (?:burn|queim|quem)\w+_(?:de_)?(?:t[iy]res|pneus|neumaticos|llantas) obstruct\w+ roko
+        chakka_jam gherao\w* sieges? besieg\w+ bloque\w+ tranques? tranca\w+ interdi[tc]\w+
+        guarimbas? (?:cort|cerr|cierr|fech|obstru|interromp|interrump|clos|shut|imped|impid|barr
+        |trav)\w*_{_GAP}{_WAY}""",
     "occupation": r"""occup(?:y|ied|ies|ying|ations?) sit_?ins? sit_down encampments? camp(?:ed|ing)
-        (?:took|taken|taking)_over take_?over squatt(?:ed|ing) ocup(?:a|an|am|o|ou|ar\w*|ad\w+|ac\w+
-        |ando)(?!_(?:\w+_){0,2}(?:calles?|ruas?|avenidas?)_) acamp\w+ encierros? encerr\w+ sentadas? invad\w+ invas(?:ao|oes|ion)
-        tom(?:as?|aron|an|o|ad[oa]|aram)(?!_(?:\w+_){0,2}(?:calles?|ruas?|parte|plazas?)_)""",
+        pitched_tents (?:took|taken|taking)_over take_?over squatt(?:ed|ing) acamp\w+ encierros?
+        encerr(?:aron|ados) sentadas? invad\w+ invas(?:ao|oes|ion)
+        ocup(?:a|an|am|o|ou|ar\w*|ad\w+|ac\w+|ando)(?!_(?:\w+_){0,2}(?:calles?|ruas?|avenidas?)_)
+        tom(?:as?|aron|an|o|ad[oa]s?|aram)(?!_(?:\w+_){0,2}(?:calles?|ruas?|parte|plazas?)_)""",
     "riot": r"""riot(?:s|ed|ing|ers)?(?!_(?:police|gear|squad|officers)) clash\w* rampag\w+ loot\w+
-        vandal\w+ arson torch(?:ed|ing) pelt\w+ ston(?:ed|ing) ransack\w+ unrest violence
-        (?:threw|throwing|hurl\w+)_(?:\w+_)?(?:stones|rocks|bottles|bombs) turned_violent smash\w+
-        set_(?:\w+_){0,3}(?:ablaze|alight|fire) disturbios? motin\w* motim enfrentamientos? saque\w+
-        enfrentaron altercados choques apedre\w+ incendi\w+ destroz\w+ tumultos? confrontos?
-        (?:queim|quem)ar\w+ burn(?:ed|t) depred\w+
-        quebra_quebra rebeli(?:ao|on) revueltas?""",
+        vandal\w+ arson torch(?:ed|ing) pelt\w+ ston(?:ed|ing) stone_throwing ransack\w+ unrest
+        violence turned_violent smash\w+ trashed damag(?:ed|ing) overturned scuffl\w+ fought battles
+        lynch\w+ disturbances? mutin\w+ assault\w+ burn(?:ed|t)(?!_(?:\w+_)?(?:effig|cop|flag))
+        (?:threw|throw\w+|hurl\w+|lobb\w+)_(?:\w+_)?(?:stones|rocks|bricks|bottles|petrol|molotov)
+        sett?(?:ing)?_(?:\w+_){0,3}(?:ablaze|alight|fire) disturbios? motin\w* motim desmanes
+        saque\w* enfrent(?:amientos?|aron) altercados choques? chocaron apedre\w+ incendi\w+
+        destroz\w+ (?:lanz|arroj|jog|atir)\w+_(?:piedras|pedras|coc?[tq]\w+)
+        (?:prend|ate)\w+_f(?:ue|o)go (?:queim|quem)(?:ar\w+|o|ou|ad\w+) tumultos? confrontos?
+        depred\w+ quebra_quebra rebeli(?:ao|on) revueltas? revoltas?""",
     "demonstration": r"""protest\w* demonstrat\w+ demos? march\w* rall(?:y|ie[sd]|ying) picket\w*
-        vigil\w* gather\w+ dharnas? processions? agitat\w+ slogans chant\w+ streets? assembled
-        converged parad\w+ manif[ie]+st\w+ concentr\w+ mo[vb]iliz\w+ cacerol\w+ plant[oa]n\w*
-        escraches? mitin piquetes? calles? ruas? atos? passeatas? carreatas? panelacos? comicios?
-        caminhadas? caravanas? reuni\w+ congreg\w+ desfil\w+ march""",
+        vigil\w* gather\w+ dharnas? morchas? satyagraha processions? agitat\w+ stir slogans chant\w+
+        streets? assembled converged parad\w+ placards banners? effig\w+ human_chains? meetings?
+        chained heckl\w+ booed sang singing toyi flags manif[ie]+st\w+ concentr\w+ mo[vb]iliz\w+
+        (?:cacerol|bocin|tractor|bander|ruid)azos? (?:panel|buzin|apit)acos? plant[oa]n\w*
+        escraches? mitin piquetes? calles? ruas? ac?tos? passeatas? carreatas? comicios?
+        camin(?:at|had)as? caravanas? reuni\w+ congreg\w+ desfil\w+ encaden\w+ abuche\w+
+        vai(?:aram|as) consignas pancartas? cartazes faixas""",
 }
 _ATTACK = any_of(
-    r"""attack\w* kill\w+ shot fir(?:ed?|ing) raid\w* storm\w+ atac\w+ ataques? mat(?:aron|aram|o|ou)
-    asesin\w+ assassin\w+ dispar\w+"""
+    r"""attack\w* kill\w+ shot fir(?:ed?|ing) raid\w* storm\w+ atac\w+ ataques?
+    mat(?:aron|aram|o|ou) asesin\w+ assassin\w+ dispar\w+"""
 )
 _ARMED = any_of(
     r"""militants? rebels? gunm[ae]n insurgents? maoists? naxal\w* terrorists? guerr?ill\w+
@@ -97,10 +109,11 @@ def main_form(forms: Iterable[str]) -> str:
 
 
 def _form_at(wording: Wording, start: int, end: int) -> str | None:
-    # The words after a trigger complete it, as in "cut the road" or "walked out".
+    # The words beside a trigger complete it, as in "cut the road" or "hunger strike".
     line = wording.line
-    lead = len("hunger ") if wording.follows("hunger", start, 10) else 0
-    lead = len("air ") if wording.follows("air", start, 6) else lead
+    lead = next(
+        (len(word) for word in ("hunger ", "air ") if line.endswith(f" {word}", 0, start)), 0
+    )
     found = [
         _form_named(match.lastindex)
         for match in compiled(_RULE).finditer(line, start - 1 - lead, end + 60)

@@ -33,7 +33,7 @@ NUMBER_WORD = any_of(" ".join(VALUES))
 def value_of(words: str) -> int | None:
     """Reads "4,500", "15.000", "1,5 mil", "two hundred and fifty" and "medio millon"."""
     total, part = 0.0, 0.0
-    for word in words.split():
+    for word in re.sub(r"(?<=\d)m", " million", re.sub(r"(?<=\d)k", " mil", words)).split():
         if word[0].isdigit():
             if re.fullmatch(r"\d{1,9}|\d{1,3}(?:[.,]\d\d)?(?:[.,]\d{3}){1,3}", word):
                 part = part * 1000 + int(re.sub("[.,]", "", word))  # "20 000" is two words.

@@ -32,7 +32,7 @@ ABOUT = any_of(
     """about around some nearly almost roughly approximately over more_than less_than fewer_than
     at_least up_to close_to as_many_as an_estimated between only just another the its their all
     unos unas cerca_de mas_de casi al_menos alrededor_de en_torno_a hasta entre otr[oa]s a l[oa]s
-    sus uns umas mais_de quase pelo_menos ao_menos em_torno_de aproximadamente ate outr[oa]s os as"""
+    sus uns umas mais_de quase pelo_menos ao_menos em_torno_de aproximadamente ate outr[oa]s os"""
 )
 PEOPLE = any_of(
     r"""people persons men women youths? children citizens residents locals natives students pupils
@@ -40,7 +40,7 @@ PEOPLE = any_of(
     refugees veterans parents mothers relatives families participants militants rebels gunmen monks
     nuns priests muslims christians hindus sikhs dalits tribals fans inmates tenants vendors
     operators pickets professionals graduates undergraduates servants kids girls boys faithful
-    volunteers cadres opponents idps evictees businesspeople
+    volunteers cadres opponents professors judges investors idps evictees businesspeople
     crowd mob attendees applicants retirees aspirants
     (?:protest|demonstrat|support|work|teach|farm|min|driv|trad|villag|march|strik|riot|labou?r
     |lawy|learn|lectur|campaign|follow|pension|prison|dwell|own|rid|hawk|squatt|truck|dock|clean
@@ -83,9 +83,9 @@ MEASURES = any_of(
 )
 LABELS = any_of(
     r"""[$€£₹] rs rs_\. sh ksh shs n r usd article section articulo artigo ley lei grade form class
-    route highway ruta br km chapter number aged? covid dia g january february april june july august
-    september october november december (?:on|since|of)_(?:march|may) (?:jan|feb|aug|sept?|oct|nov
-    |dec)(?:_\.)?"""
+    route highway ruta br km chapter number aged? covid dia g january february april june july
+    august september october november december (?:on|since|of)_(?:march|may)
+    (?:jan|feb|aug|sept?|oct|nov |dec)(?:_\.)?"""
 )
 BEFORE_A_YEAR = any_of(
     r"""in since from until the a early late mid en em desde ano year march may \d\d?_,
@@ -110,8 +110,9 @@ TAKE_PART = "(?:(?:have|had|has|are|were|also|han|se) ){0,2}" + any_of(
 )
 PROTEST = any_of(
     r"""marched protest(?:ed|ing|aron|an|aram|am) demonstrat(?:ed|ing) rallied rioted mutinied
-    took_to went_on_strike walked_out (?:staged|held)_(?:\w+_){0,2}(?:protest|demonstration|sit|march)s?
-    marcharon marcharam se_manifestaron"""
+    took_to (?:go|went)_on_(?:\w+_)?strike walked_out
+    (?:staged|held|organi[sz]ed)_(?:\w+_){0,2}(?:protest|demonstration|sit|march)s? marcharon
+    marcharam se_manifestaron"""
 )
 ENDS_A_SUBJECT = any_of(
     """as when while after before that but because where against at to were was said cuando
@@ -119,28 +120,41 @@ ENDS_A_SUBJECT = any_of(
     |disabled|affiliated|dressed|demobili[sz]ed|integrated|disgruntled)[a-z]+ed"""
 )
 _CROWD = any_of(
-    """crowds? group mob horde turnout attendance gathering rally march protest demonstration procession
-    multitud multidao grupo asistencia participacion publico marcha manifestacion manifestacao"""
+    """crowds? group mob horde turnout attendance gathering rally march protest demonstration
+    procession multitud multidao grupo asistencia participacion publico marcha manifestacion
+    manifestacao"""
 )
-CROWD_OF = (
-    f"(?:{_CROWD} (?:of|de)|{_CROWD}(?: [a-z]+){{0,4}} (?:estimated at|numbering|numbered|(?:swelled"
-    "|grew|grown|swelling) to|drew|attracted|reuniu|reune|reunio|congrego|juntou)|numbering|numbered"
-    f"|(?:number of {PEOPLE}|turnout|attendance) (?:was|reached))"
+CROWD_OF = any_of(
+    f"""{_CROWD}_(?:of|de) numbering numbered attended_by
+    {_CROWD}(?:_[a-z]+){{0,4}}_(?:estimated_at|(?:swelled|grew|grown|swelling)_to|drew|attracted
+    |reuniu|reune|reunio|congrego|juntou)
+    (?:number_of_(?:protesters|demonstrators|marchers)|turnout|attendance)_(?:was|reached)"""
 )
-JOINED_BY = f"(?:(?:joined|attended|protests?|march|rally) by|drew|draws|dispersed?|by the|in their)(?: {ABOUT})*"
+JOINED_BY = (
+    "(?:(?:joined|attended|protests?|march|rally|demonstrations?|sit in|strike) by|drew|draws"
+    f"|dispersed?|by the|in their)(?: {ABOUT})*"
+)
 TURNOUT = f"{_CROWD}|{PEOPLE}|organi[sz]ers|organizadores|convocantes|{TAKE_PART}"
 _SOURCE = any_of(
     """police organi[sz]ers authorities officials unions? ministry witnesses policia organizadores
     convocantes organizacion organizacao pm sindicatos? gobierno governo"""
 )
 ESTIMATE_BEFORE = (
-    r"(?:(?:put|puts|estimat\w+|cifr\w+|calcul\w+|estim\w+|situ\w+|elev\w+|rebaj\w+)"
+    rf"(?:(?:[,;]|y|e) (?:l[oa]s?|[oa]s?) {_SOURCE} (?:,|en|em)|"
+    r"(?:put|puts|estimat\w+|cifr\w+|calcul\w+|estim\w+|situ\w+|elev\w+|rebaj\w+)"
     rf"(?: [a-z]+){{0,5}} (?:at|en|em|a)|estim\w+|counted|contabiliz\w+|calcul\w+"
     rf"|{_SOURCE} (?:said|say|says|claim\w*|reported|(?:habl|fal)\w+ (?:de|em))(?: there were)?"
     rf"|(?:segun|segundo|para) (?:[a-z]+ )?{_SOURCE} ,(?: (?:eram|foram|eran|fueron))?)(?: {ABOUT})*"
 )
 ESTIMATE_AFTER = (
     "(?:according to|segun|segundo|de acordo com|de acuerdo con|conforme|para (?:a|os))"
+)
+# What stands after these is what the protest is about.
+CAUSE = (
+    r"(?:protest|march|demonstrat|rall|strik|riot|manif|huelga|greve)\w*"
+    r"(?: (?!by |of |de )[a-z]+){0,5}"
+    r" (?:against|after|for|over(?! \d)|to (?:demand|protest)|demanding|an? [a-z]+ to|por|contra"
+    r"|pel[oa]s?|para (?:exigir|pedir)|tras|apos)(?: (?!(?:as|when|while|with|and|by) )[a-z]+){0,6}"
 )
 # Verbs and nouns whose object is not the crowd.
 DONE_TO = any_of(
@@ -149,8 +163,9 @@ DONE_TO = any_of(
     shot_dead sack(?:ed|ing)? fired dismiss(?:ed|ing)? la(?:y|id|ying)_off expel(?:led)?
     suspend(?:ed)? evict(?:ed|ing)? retrench(?:ed)? abducted kidnapped displac(?:ed|ing) booked
     represent(?:s|ing|ed)? employ(?:s|ing|ed) affect(?:s|ing|ed)? hire recruit reinstate deployed
-    expect(?:s|ed|ing)? home_to left leav(?:es|ing) signed_by dej(?:o|a|aron) deix(?:ou|a|aram)
-    (?:support|behalf|memory)_of solidarity_with (?:apoyo|apoio)_a
+    expect(?:s|ed|ing)? toll(?:_\w+){1,3} keep(?:s|ing) kept
+    home_to left leav(?:es|ing) signed_by dej(?:o|a|aron) deix(?:ou|a|aram)
+    (?:support|memory)_of solidarity_with (?:apoyo|apoio)_a
     (?:arrests?|deaths?|killings?|release|detention|sacking|dismissal|massacre|murder|layoffs?
     |eviction|expulsion|suspension|abduction|kidnapping|reinstatement|retrenchment|population
     |trial|lives|disappearance|membership|workforce|city|town|country|nation)_of
@@ -163,13 +178,16 @@ DONE_TO = any_of(
 )
 _AUXILIARY = any_of(
     r"""were was are have has had been being also later reportedly who got fueron han sido son
-    yesterday today now still briefly seriously left on \w+day resultaron quedaron foram sao ficaram acabaram que"""
+    yesterday today now still briefly seriously left on \w+day resultaron quedaron foram sao ficaram
+    acabaram que"""
 )
 SUFFERED = f"(?:{_AUXILIARY} ){{0,4}}" + any_of(
     r"""arrested detained killed injured wounded hurt dead died jailed charged sentenced released
     hospitali[sz]ed missing shot displaced homeless stranded affected fled booked remanded convicted
-    appeared lost_their taken_into in_(?:police_)?(?:custody|prison|jail) treated rounded_up expected (?:were|been)_(?:held|sacked|fired
-    |dismissed|laid_off|treated|suspended|expelled|deployed) signed murieron morreram fallecieron
+    appeared lost_their taken_into in_(?:police_)?(?:custody|prison|jail) treated rounded_up
+    expected (?:were|been)_(?:held|sacked|fired
+    |dismissed|laid_off|treated|suspended|expelled|deployed) signed confirmed murieron morreram
+    fallecieron
     (?:detenid|arrestad|herid|muert|lesionad|fallecid|asesinad|afectad|desaparecid|pres|detid|ferid
     |mort|afetad|procesad|imputad)[oa]s (?:fueron|foram|sido)_(?:despedid|demitid)[oa]s"""
 )

@@ -9,18 +9,20 @@ from sparta.events.wording import Offsets, Wording, any_of, compiled, wording_of
 
 _SCALE = any_of(" ".join(SCALES))
 _NUMBER = (
-    rf"(?:\d{{1,3}}(?: \d\d\d(?= )){{1,2}}|\d[\d.,]*|(?:half a|medio|meio|a)(?= {_SCALE} )"
-    rf"|{NUMBER_WORD}|{_SCALE})(?: {_SCALE}(?= )|(?<!\d) (?:(?:and|y|e) )?{NUMBER_WORD}(?= )){{0,7}}"
+    r"(?:\d{1,3}(?: \d\d\d(?= )){1,2}|\d[\d.,]*(?:k|m(?= people ))?"
+    f"|(?:half a|medio|meio|a)(?= {_SCALE} )|{NUMBER_WORD}|{_SCALE})"
+    rf"(?: {_SCALE}(?= )|(?<!\d) (?:(?:and|y|e) )?{NUMBER_WORD}(?= )){{0,7}}"
 )
 _FIGURE = f" (?:(?P<vague>{'|'.join(words.VAGUE)})|(?P<number>{_NUMBER}))(?= )"
 _RANGE_WORD = " (?:to|and|or|-|y|e|a|o|ou) "
 _FILLER = rf"(?:(?!{words.ENDS_A_NOUN_PHRASE} )[a-z]+ )"
 
 
-_OF = " (?:(?:of|de) (?:the |its |their |l[oa]s |sus )?)?"
+_OF = r" (?:(?:of|de) (?:(?:the|its|their|l[oa]s|sus) (?:\w+ s )?(?:\d\S* )?)?)?"
 _NOUN = (
     f"{_OF}{_FILLER}{{0,4}}?"
-    f"(?:(?P<things>{words.THINGS})|(?P<bystanders>{words.BYSTANDERS})|{words.PEOPLE})(?= )"
+    f"(?:(?P<things>{words.THINGS}(?! {words.PEOPLE} ))"
+    f"|(?P<bystanders>{words.BYSTANDERS})|{words.PEOPLE})(?= )"
 )
 
 
@@ -58,9 +60,7 @@ def crowd_size(
     crowd: list[_Figure] = []
     for figure in _figures(wording):
         if _is_crowd(wording, figure, marked, is_known=bool(crowd)) and (
-            not crowd
-            or _is_estimate(wording, figure)
-            or (figure.is_number > crowd[-1].is_number and _takes_part(wording, figure.end))
+            not crowd or _is_estimate(wording, figure) or _makes_exact(wording, figure, crowd[-1])
         ):
             crowd.append(figure)
     if not (crowd := [figure for figure in crowd if figure.is_number] or crowd):
@@ -114,6 +114,12 @@ def _takes_part(wording: Wording, end: int, verbs: str = words.TAKE_PART) -> boo
     return wording.precedes(rf"(?:(?!{words.ENDS_A_SUBJECT} )[a-z]+ ){{0,14}}?{aside}{verbs}", end)
 
 
+def _makes_exact(wording: Wording, figure: _Figure, vague: _Figure) -> bool:
+    """As in "thousands protested, and 4,000 marched"."""
+    fits = not vague.is_number and figure.is_number and vague.low <= figure.high < 20 * vague.low
+    return fits and _takes_part(wording, figure.end)
+
+
 def _is_crowd(wording: Wording, figure: _Figure, marked: bytearray, is_known: bool) -> bool:
     start, end = figure.start, figure.end
     if wording.precedes(words.MEASURES, end) or wording.follows(words.LABELS, start, 24):
@@ -150,15 +156,15 @@ def _stands_for_people(wording: Wording, figure: _Figure, is_known: bool) -> boo
         return True
     if wording.follows(f"{words.CROWD_OF}(?: {words.ABOUT})*", start):
         return True
-    if wording.precedes(rf"of|de|(?!{words.ENDS_A_NOUN_PHRASE} )[a-z]+", end):
-        return False
     if not figure.is_number and wording.follows(words.JOINED_BY, start):
         return True
+    if wording.precedes(rf"of|de|(?!{words.ENDS_A_NOUN_PHRASE} )[a-z]+", end):
+        return False
     return _is_estimate(wording, figure) and (is_known or wording.has(words.TURNOUT))
 
 
 def _are_victims(wording: Wording, figure: _Figure, noun_end: int) -> bool:
-    """The arrested, the hurt, the dismissed and those whom a union speaks for."""
+    """The arrested, the hurt, the dismissed and those whom the protest is for."""
     if wording.follows(
         rf"(?:\d+|{NUMBER_WORD}|some) (?:of the|de l[oa]s|d[oa]s)", figure.start, 30
     ):
@@ -167,4 +173,10 @@ def _are_victims(wording: Wording, figure: _Figure, noun_end: int) -> bool:
         return True
     more = rf"(?:(?!{words.TAKE_PART} ){_FILLER}){{0,3}}"
     others = rf"(?:, [a-z\d ]{{1,50}} , |(?:and|y|e) (?:\d+|{NUMBER_WORD}) {more})?"
-    return wording.precedes(f"{more}{others}{words.SUFFERED}", noun_end)
+    if wording.precedes(f"{more}{others}{words.SUFFERED}", noun_end):
+        return True
+    return wording.follows(words.CAUSE, figure.start, 120) and not (
+        wording.precedes(r"(?:\w+ ){0,3}(?:protest|demonstrat|manifest)\w+s", figure.end)
+        or _takes_part(wording, figure.end)
+        or _is_estimate(wording, figure)
+    )

@@ -23,7 +23,7 @@ _COMMON_WORDS = {
     "en": "the of and in on to was were for with by at that their will has have is are",
     "es": "el la los las del y en un una con al se su sus es hoy ayer fue han sin según hay ñ",
     "pr": "o os as do da dos das em um uma com ao na nas e não foi foram ontem hoje nesta neste "
-    "feira pelo pela há à greve ã õ ç",
+    "dia mês passado feira pelo pela há à greve ã õ ç",
 }
 _LETTERS = set("ñãõç")
 _LANGUAGE_OF = {word: lang for lang, words in _COMMON_WORDS.items() for word in words.split()}
@@ -62,6 +62,7 @@ class Wording:
             votes = [_LANGUAGE_OF.get(word) for word in self.accented]
             votes += [_LANGUAGE_OF.get(letter) for letter in set("".join(self.accented)) & _LETTERS]
             self.lang = max(_COMMON_WORDS, key=votes.count)
+        self._found: dict[str, bool] = {}
         self._positions = list(accumulate((len(word) + 1 for word in self.words), initial=1))
         spans = [word.span() for word in found]
         if clean.is_changed:
@@ -98,7 +99,9 @@ class Wording:
         return bool(compiled(f" (?:{pattern}) ").match(self.after(position)))
 
     def has(self, pattern: str) -> bool:
-        return bool(compiled(f" (?:{pattern}) ").search(self.line))
+        if pattern not in self._found:  # It may be asked once for each figure of a long sentence.
+            self._found[pattern] = bool(compiled(f" (?:{pattern}) ").search(self.line))
+        return self._found[pattern]
 
 
 _remembered = lru_cache(maxsize=64)(Wording)

@@ -17,6 +17,12 @@ Nurses marched [on Friday]. | 04-12
 Nurses will march [on Tuesday]. | 04-23
 Nurses said [on Tuesday] that they would march. | 04-16
 Nurses said that [on Tuesday] they would march. | 04-23
+They marched against plans to cut jobs [on Tuesday]. | 04-16
+[On Tuesday], men who will lose their jobs blocked the gate. | 04-16
+They met [on Monday] next to the court. | 04-15
+They marched [on Thursday] past the court. | 04-18
+He spoke on April 2. They marched [the day after] the vote. | none
+They marched [over the past two days]. | 04-16 04-18
 The rally is planned for [Saturday]. | 04-20
 Police will look into [Tuesday]'s riot. | 04-16
 They have been out [since Monday] and will stay out. | 04-15
@@ -78,6 +84,8 @@ Marcharán [mañana por la mañana]. | 04-19
 Marcharán [pasado mañana]. | 04-20
 Marcharon [hace quince días]. | 04-03
 Marcharon [el lunes 8]. | 04-08
+[El lunes] 25 trabajadores marcharon. | 04-15
+[El lunes] 20 de ellos marcharon. | 04-15
 Marcharon [el pasado día 25]. | 03-25
 Marcharon [el ocho de marzo]. | 03-08
 Marcharon [el 1º de mayo de 2023]. | 2023-05-01
@@ -95,12 +103,13 @@ Protestaram na [quinta-feira] (11). | 04-11
 Protestaram [na sexta (29)]. | 03-29
 Protestaram [nesta segunda-feira, 15], em Natal. | 04-15
 Protestaram [na terça-feira (2/4)]. | 04-02
-Protestaram [na 3ª feira (16.abr.2024)]. | 04-16
+Protestaram [na terça (16.abr.2024)]. | 04-16
+Protestaram [na 3ª feira]. | 04-16
 Protestaram [na manhã desta terça]. | 04-16
 Protestaram [na última quinta-feira]. | 04-11
 Professores fazem ato [na sexta-feira] em Recife. | 04-19
 Professores fecham rodovia [nesta segunda] em Recife. | 04-15
-Protestaram [no domingo]. | 04-14
+Protestaram [no domingo] próximo ao estádio. | 04-14
 Vão protestar [no domingo]. | 04-21
 Farão um ato [na próxima terça]. | 04-23
 Estão parados [desde sexta-feira]. | 04-12
@@ -118,6 +127,7 @@ Protestaram [em 1º de março]. | 03-01
 Protestaram [no dia 7/9]. | 2023-09-07
 Pararam [nos dias 9 e 10 de abril]. | 04-09 04-10
 Pararam [entre segunda e quarta-feira]. | 04-15 04-17
+Pararam [de terça para quarta]. | 04-16 04-17
 Pararam [na semana passada]. | 04-08 04-14 week
 Pararam [no mês passado]. | 03-01 03-31 month
 Pararam [em junho de 2013]. | 2013-06-01 2013-06-30 month
@@ -125,10 +135,12 @@ Ele foi preso no dia 3. [No dia seguinte], houve um ato. | 04-04
 """
 PHRASES = """
 en
+They reached the hospital [yesterday], and on [Monday] school began. |
 Workers march 5 km on [Monday], the Sunday Times said. |
 They may march, as they do every Friday, and 5 out of 10 agree. |
 This march drew 2000 people in [March 2019]. |
 Their last march was on [May 3]. |
+The second march and their 10th march ended [today]. |
 The March 23 Movement struck from [Monday to Wednesday]. |
 About 20 march on parliament [today]. |
 es

@@ -37,12 +37,19 @@ The firm denied that its workers had gone on [strike]. | no
 The firm denied that its workers [walked out]. | no
 The [march] never took place. | no
 If the drivers [strike], schools will close. | no
+Nurses to [strike] over pay | no
+Police banned the [march]. | no
+Police banned the [march], but thousands came. | yes
+Farmers block roads to [protest] | yes
+She will meet the leaders of the [strike] tomorrow. | yes
 Everyone has the right to [protest]. | no
 The [strike] was called off after three days. | yes
 Doctors called off their week-long [strike]. | yes
 Doctors called off their 12-day [strike] on Monday. | yes
 Doctors called off the [strike] and went back to work. | yes
 Doctors suspended their [strike]. | yes
+They called off the [sit-in] when they were paid. | yes
+Some refused to join the [strike]. | yes
 Doctors refused to call off the [strike]. | yes
 Doctors will not call off the [strike]. | yes
 Doctors will continue their [strike]. | yes
@@ -107,7 +114,9 @@ def test_only_protests_that_took_place_count(lang, marked, expected):
         assert answers == [word == "yes" for word in expected.split()], variant
 
 
-@pytest.mark.parametrize("words", ["500 people protest on Monday and ", "1 ", "mil ", "<b>", "aa"])
+@pytest.mark.parametrize(
+    "words", ["500 people protest on Monday and ", "1 ", "500 según , ", "mil ", "<b>", "aa"]
+)
 def test_every_reader_takes_linear_time_on_an_endless_sentence(words):
     def seconds(count):
         text = words * count

@@ -41,6 +41,8 @@ The union, which represents 20,000 workers, went on strike. | none
 The strike left thousands of residents without power. | none
 The strike hit 3,000 passengers and 40 schools. | none
 In 2019 workers marched 20 miles for $500. | none
+Residents protested a plan to house 500 asylum seekers. | none
+Nearly [10k] people marched. | 10000
 On 26 March students marched. | none
 Hundreds of riot police blocked the march. | none
 Organisers expect 5,000 people at the rally. | none
@@ -54,6 +56,8 @@ Unas [2.000] personas, según la Guardia Urbana, y [10.000], según los sindicat
 Unos [dos mil quinientos] mineros marcharon. | 2500
 Más de [medio millón] de personas marcharon. | 500000
 La marcha reunió a unas [30 mil] personas. | 30000
+Marcharon por los 43 estudiantes. | none
+La policía cifró en [8.000] los asistentes, y los convocantes en [30.000]. | 8000 30000
 La policía detuvo a 35 estudiantes que protestaban. | none
 La protesta dejó 20 personas heridas y decenas de detenidos. | none
 Protestaron contra el despido de 300 trabajadores. | none
@@ -63,7 +67,7 @@ Cerca de [1,5 mil] pessoas protestaram. | 1500
 [Milhares] de professores foram às ruas. | 1000
 [Dezenas] de moradores fecharam a BR-116. | 20
 Entre [10 e 15 mil] manifestantes ocuparam a avenida. | 10000 15000
-O ato reuniu [5 mil] pessoas, segundo a PM, e [20 mil], de acordo com os organizadores. | 5000 20000
+O ato reuniu [5 mil], segundo a PM, e [20 mil], de acordo com os organizadores. | 5000 20000
 Segundo a PM, [800] pessoas participaram; os organizadores falam em [3.000]. | 800 3000
 Cerca de [trezentas] famílias sem-terra ocuparam a fazenda. | 300
 A greve dos professores pede R$ 2.500 e 12% de reajuste. | none
