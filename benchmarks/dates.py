@@ -68,9 +68,12 @@ def protests(path, show_errors):
             day = next((str(day.date) for day in found if day and day.precision == "day"), None)
             days.append((day or row["date"], gold["date"], f"{row['date']} {text}"))
         if gold["size"]:
-            found = filter(None, (crowd_size(text, *one, "en") for one in sentences))
-            size = max(found, key=lambda size: size.is_number, default=None)
-            sizes.append((size and len(str(size.low)), len(str(gold["size"])), text))
+            found = [
+                (bool(TRIGGER.search(text, *one)), size.is_number, -one[0], size.low)
+                for one in sentences
+                if (size := crowd_size(text, *one, "en"))
+            ]
+            sizes.append((found and len(str(max(found)[-1])), len(str(gold["size"])), text))
     report(f"{path}, day", days, show_errors)
     report(f"{path}, digits of the size", sizes, show_errors)
 

@@ -19,7 +19,8 @@ _SENTENCE_END = (
     r"(?<!\b(?i:sept))[.!?][\"”’»]?\s(?!\s*\d\d?\b)|\n\s*\n|</(?i:p|h\d|li|div)>"
 )
 _TIME_OF_DAY = (
-    r"morning|afternoon|evening|night|noon|midday|dawn|dusk|the day|manana|tarde|noche"
+    r"morning|afternoon|evening|night|noon|midday|dawn|dusk|the day(?! after| before)"
+    r"|manana|tarde|noche"
     r"|madrugada|mediodia|manha|noite|entonces|\d+(?:[:.]\d\d)? ?(?:[ap] ?\.? ?m|h\d*|horas)"
 )
 _PRECISIONS = ("day", "week", "month", "year")

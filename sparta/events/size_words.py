@@ -41,7 +41,8 @@ PEOPLE = any_of(
     nuns priests muslims christians hindus sikhs dalits tribals fans inmates tenants vendors
     operators pickets professionals graduates undergraduates servants kids girls boys faithful
     volunteers cadres opponents professors judges investors idps evictees businesspeople
-    crowd mob attendees applicants retirees aspirants
+    crowd mob attendees applicants retirees aspirants detainees wives widows pastors
+    (?:former|ex|retired|demobili[sz]ed)_(?:\w+_)?(?:soldiers|troops|officers|fighters|combatants)
     (?:protest|demonstrat|support|work|teach|farm|min|driv|trad|villag|march|strik|riot|labou?r
     |lawy|learn|lectur|campaign|follow|pension|prison|dwell|own|rid|hawk|squatt|truck|dock|clean
     |sympathi[sz]|mourn|back|picket|seek|grow|agitat|settl|youngst|employ)[eo]rs
@@ -114,8 +115,9 @@ PROTEST = any_of(
     (?:staged|held|organi[sz]ed)_(?:\w+_){0,2}(?:protest|demonstration|sit|march)s? marcharon
     marcharam se_manifestaron"""
 )
+DEMAND = "(?:to (?:protest|demand)|in protest|demand(?:ed|ing)|para (?:protestar|exigir))"
 ENDS_A_SUBJECT = any_of(
-    """as when while after before that but because where against at to were was said cuando
+    """as when while after before that but because where against to were was said cuando
     mientras tras contra quando enquanto apos (?!united|unemployed|armed|retired|displaced|based
     |disabled|affiliated|dressed|demobili[sz]ed|integrated|disgruntled)[a-z]+ed"""
 )
@@ -132,7 +134,7 @@ CROWD_OF = any_of(
 )
 JOINED_BY = (
     "(?:(?:joined|attended|protests?|march|rally|demonstrations?|sit in|strike) by|drew|draws"
-    f"|dispersed?|by the|in their)(?: {ABOUT})*"
+    f"|dispersed?|by the|in their|were in)(?: {ABOUT})*"
 )
 TURNOUT = f"{_CROWD}|{PEOPLE}|organi[sz]ers|organizadores|convocantes|{TAKE_PART}"
 _SOURCE = any_of(
@@ -144,7 +146,8 @@ ESTIMATE_BEFORE = (
     r"(?:put|puts|estimat\w+|cifr\w+|calcul\w+|estim\w+|situ\w+|elev\w+|rebaj\w+)"
     rf"(?: [a-z]+){{0,5}} (?:at|en|em|a)|estim\w+|counted|contabiliz\w+|calcul\w+"
     rf"|{_SOURCE} (?:said|say|says|claim\w*|reported|(?:habl|fal)\w+ (?:de|em))(?: there were)?"
-    rf"|(?:segun|segundo|para) (?:[a-z]+ )?{_SOURCE} ,(?: (?:eram|foram|eran|fueron))?)(?: {ABOUT})*"
+    rf"|(?:segun|segundo|para) (?:[a-z]+ )?{_SOURCE} ,(?: (?:eram|foram|eran|fueron))?)"
+    f"(?: {ABOUT})*"
 )
 ESTIMATE_AFTER = (
     "(?:according to|segun|segundo|de acordo com|de acuerdo con|conforme|para (?:a|os))"
@@ -153,8 +156,9 @@ ESTIMATE_AFTER = (
 CAUSE = (
     r"(?:protest|march|demonstrat|rall|strik|riot|manif|huelga|greve)\w*"
     r"(?: (?!by |of |de )[a-z]+){0,5}"
-    r" (?:against|after|for|over(?! \d)|to (?:demand|protest)|demanding|an? [a-z]+ to|por|contra"
-    r"|pel[oa]s?|para (?:exigir|pedir)|tras|apos)(?: (?!(?:as|when|while|with|and|by) )[a-z]+){0,6}"
+    r" (?:against|after|for|over [a-z]+|to (?:demand|protest)|demanding|an? [a-z]+ to|por|contra"
+    r"|pel[oa]s?|para (?:exigir|pedir)|tras|apos)"
+    r"(?: (?!(?:as|when|while|with|and|by) )[a-z]+){0,6}"
 )
 # Verbs and nouns whose object is not the crowd.
 DONE_TO = any_of(
@@ -162,7 +166,8 @@ DONE_TO = any_of(
     jail(?:ed|ing)? sentenc(?:ed|ing) releas(?:ed?|ing) freed? rounded_up shot
     shot_dead sack(?:ed|ing)? fired dismiss(?:ed|ing)? la(?:y|id|ying)_off expel(?:led)?
     suspend(?:ed)? evict(?:ed|ing)? retrench(?:ed)? abducted kidnapped displac(?:ed|ing) booked
-    represent(?:s|ing|ed)? employ(?:s|ing|ed) affect(?:s|ing|ed)? hire recruit reinstate deployed
+    represent(?:s|ing|ed)? employ(?:s|ing|ed) affect(?:s|ing|ed)? hire recruit
+    will_mobili[sz]e reinstate deployed
     expect(?:s|ed|ing)? toll(?:_\w+){1,3} keep(?:s|ing) kept
     home_to left leav(?:es|ing) signed_by dej(?:o|a|aron) deix(?:ou|a|aram)
     (?:support|memory)_of solidarity_with (?:apoyo|apoio)_a
@@ -182,7 +187,8 @@ _AUXILIARY = any_of(
     acabaram que"""
 )
 SUFFERED = f"(?:{_AUXILIARY} ){{0,4}}" + any_of(
-    r"""arrested detained killed injured wounded hurt dead died jailed charged sentenced released
+    r"""murdered kidnapped arrested detained killed injured wounded hurt dead died jailed
+    charged sentenced released
     hospitali[sz]ed missing shot displaced homeless stranded affected fled booked remanded convicted
     appeared lost_their taken_into in_(?:police_)?(?:custody|prison|jail) treated rounded_up
     expected (?:were|been)_(?:held|sacked|fired

@@ -20,7 +20,7 @@ _FILLER = rf"(?:(?!{words.ENDS_A_NOUN_PHRASE} )[a-z]+ )"
 
 _OF = r" (?:(?:of|de) (?:(?:the|its|their|l[oa]s|sus) (?:\w+ s )?(?:\d\S* )?)?)?"
 _NOUN = (
-    f"{_OF}{_FILLER}{{0,4}}?"
+    f"{_OF}{_FILLER}{{0,5}}?"
     f"(?:(?P<things>{words.THINGS}(?! {words.PEOPLE} ))"
     f"|(?P<bystanders>{words.BYSTANDERS})|{words.PEOPLE})(?= )"
 )
@@ -135,9 +135,7 @@ def _is_crowd(wording: Wording, figure: _Figure, marked: bytearray, is_known: bo
     if noun and noun["things"]:
         return False
     if noun and noun["bystanders"]:
-        is_counted = _takes_part(wording, end, words.PROTEST) or wording.follows(
-            f"(?:protest|demonstration|march|strike) (?:of|by)(?: {words.ABOUT})*", start
-        )
+        is_counted = _bystanders_protest(wording, figure)
     else:
         word = compiled(rf"{_OF}(?!{words.ENDS_A_NOUN_PHRASE} )[a-z]+").match(after)
         is_counted = bool(
@@ -147,6 +145,17 @@ def _is_crowd(wording: Wording, figure: _Figure, marked: bytearray, is_known: bo
             or _stands_for_people(wording, figure, is_known)
         )
     return is_counted and not _are_victims(wording, figure, end + (noun.end() if noun else 0))
+
+
+def _bystanders_protest(wording: Wording, figure: _Figure) -> bool:
+    """Police and soldiers also gather and block roads, but only protesters make demands."""
+    own_clause = f"(?:(?!(?:as|when|while|who|after|which|from|{words.PEOPLE}) )[a-z]+ ){{1,18}}"
+    led_by = f"(?:protest|demonstration|march|strike) (?:of|by)(?: {words.ABOUT})*"
+    return (
+        _takes_part(wording, figure.end, words.PROTEST)
+        or wording.precedes(own_clause + words.DEMAND, figure.end)
+        or wording.follows(led_by, figure.start)
+    )
 
 
 def _stands_for_people(wording: Wording, figure: _Figure, is_known: bool) -> bool:
@@ -171,6 +180,10 @@ def _are_victims(wording: Wording, figure: _Figure, noun_end: int) -> bool:
         return False  # "Thirty of the 500 were arrested".
     if wording.follows(rf"{words.DONE_TO}(?: {words.ABOUT})*", figure.start):
         return True
+    if wording.precedes(
+        rf"who (?:(?!after |when |as |for )[a-z]+ ){{2,14}}{words.PROTEST}", noun_end
+    ):
+        return False  # "157 workers who were sacked marched".
     more = rf"(?:(?!{words.TAKE_PART} ){_FILLER}){{0,3}}"
     others = rf"(?:, [a-z\d ]{{1,50}} , |(?:and|y|e) (?:\d+|{NUMBER_WORD}) {more})?"
     if wording.precedes(f"{more}{others}{words.SUFFERED}", noun_end):

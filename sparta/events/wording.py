@@ -86,7 +86,7 @@ class Wording:
         """The words before a word's start, with a space at each end."""
         return self.line[self.line.find(" ", max(position - reach, 0)) : position]
 
-    def after(self, position: int, reach: int = 120) -> str:
+    def after(self, position: int, reach: int = 160) -> str:
         """The words after a word's end, with a space at each end."""
         return self.line[position : self.line.rfind(" ", position, position + reach) + 1]
 

@@ -18,6 +18,10 @@ A crowd of [300] Saturday called for reform. | 300
 The [500]-strong crowd sang. | 500
 More than [400] butchers in Nyeri yesterday held demonstrations. | 400
 Some [200] police officers marched for better pay. | 200
+The protesters, numbering over [100], sang. | 100
+About [300] soldiers blocked the road to protest about pay. | 300
+[157] workers who were sacked last month demonstrated. | 157
+About 300 soldiers faced students who had come to protest. | none
 They came out by the [thousands]. | 1000
 Between [500 and 700] nurses gathered. | 500 700
 Police put the crowd at [8,000], while organisers said [20,000]. | 8000 20000
@@ -48,7 +52,7 @@ Hundreds of riot police blocked the march. | none
 Organisers expect 5,000 people at the rally. | none
 es
 Miles se manifestaron: [15.000] según la policía y [50.000] según los convocantes. | 15000 50000
-Unas [2.000] personas, según la Guardia Urbana, y [10.000], según los sindicatos, marcharon. | 2000 10000
+Marcharon [2.000] personas, según la policía, y [10.000], según los sindicatos. | 2000 10000
 [Miles] de personas marcharon. | 1000
 [Cientos de miles] de mujeres salieron a la calle. | 100000
 [Un centenar] de vecinos cortó la calle. | 100
