@@ -19,6 +19,7 @@ from sparta.training.settings import FinetuneSettings
 from sparta.translation.alignment import MBERT
 from sparta.translation.translators import MBART
 from tests import corpus_for_tests as corpus
+from tests.coding.coded import ALL_RIGHT, Coder
 from tests.corpus.news_site import export_row, page, serving, story
 from tests.translation import tiny_translators as tiny
 
@@ -89,6 +90,13 @@ def install_argos(installed, *languages):
         shutil.unpack_archive(tiny.build_argos_package("packages", language), installed, "zip")
 
 
+def fill_in(workbooks):
+    for coder in map(Coder, workbooks):
+        for id in coder.rows:
+            coder.say(id, "no") if "library" in id else coder.say(id, "yes", *[ALL_RIGHT] * 9)
+        coder.save()
+
+
 OWN_FILES = {
     "corpus": corpus_sources,
     "translation": labelled_english,
@@ -125,6 +133,8 @@ def test_a_guide_runs_as_written(cli, checkout, site, installed, guide):
         for command, options in ADDED.items():
             if re.search(rf"sparta {command}\b", line):
                 line += " " + options.format(site=site.url)
+        if line.startswith("sparta validate"):
+            fill_in(re.findall(r"\S+\.xlsx", line))
         if line.startswith("sparta "):
             done = cli(*shlex.split(line)[1:])
             assert done.code == 0, (line, done.err)

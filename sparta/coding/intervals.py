@@ -6,8 +6,7 @@ finite-population Bayesian bootstrap with Jeffreys' prior: the articles that nob
 many times from each stratum's posterior.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +29,8 @@ RIGHT, WRONG, NEITHER = Tally(1, 0), Tally(0, 1), Tally(0, 0)
 class Observed(NamedTuple):
     size: int
     """The stratum's articles in the whole extraction."""
-    tallies: Sequence[Tally]
+    tallies: Mapping[Tally, float]
+    """How many of its sampled articles gave each. Coders who differ share their article."""
     possible: Sequence[Tally]
     """What an article of this stratum can add, even if none in the sample did."""
 
@@ -43,21 +43,39 @@ class Share(NamedTuple):
 
 def estimate(strata: Sequence[Observed]) -> Share | None:
     """None if a stratum has no answer, or if the sample holds nothing to take a share of."""
-    if not all(stratum.tallies for stratum in strata):
+    if not all(any(stratum.tallies.values()) for stratum in strata):
         return None
-    totals = sum((s.size * np.mean(s.tallies, axis=0) for s in strata), np.zeros(2))
+    totals = sum(map(_total, strata), np.zeros(2))
     if not totals.sum():
         return None
-    value, random = float(totals[0] / totals.sum()), np.random.default_rng(0)
-    drawn = sum((_drawn_totals(stratum, random) for stratum in strata), np.zeros((_DRAWS, 2)))
-    low, high = np.quantile(drawn[:, 0] / drawn.sum(axis=1), [(1 - LEVEL) / 2, (1 + LEVEL) / 2])
+    value, shares = float(totals[0] / totals.sum()), _drawn_shares(strata, _PRIOR)
+    low = np.quantile(shares, (1 - LEVEL) / 2)
+    # Half an error in every stratum keeps the lower end safe, but drags the upper end too low.
+    shares = _drawn_shares(strata, _PRIOR / len(strata)) if len(strata) > 1 else shares
+    high = np.quantile(shares, (1 + LEVEL) / 2)
     return Share(value, min(value, float(low)), max(value, float(high)))
 
 
-def _drawn_totals(stratum: Observed, random: np.random.Generator) -> np.ndarray:
-    seen = Counter(stratum.tallies)
-    kinds = sorted({*seen, *stratum.possible})
-    weights = [seen[kind] + _PRIOR * (kind in stratum.possible) for kind in kinds]
-    unread = stratum.size - len(stratum.tallies)
-    counts = random.multinomial(unread, random.dirichlet(weights, _DRAWS))
-    return (counts + np.array([seen[kind] for kind in kinds])) @ np.array(kinds, dtype=float)
+def _drawn_shares(strata: Sequence[Observed], prior_errors: float) -> np.ndarray:
+    random = np.random.default_rng(0)
+    drawn = np.sum([_drawn_totals(stratum, prior_errors, random) for stratum in strata], axis=0)
+    return drawn[:, 0] / drawn.sum(axis=1)
+
+
+def _total(stratum: Observed) -> np.ndarray:
+    kinds, counts = zip(*sorted(stratum.tallies.items()), strict=True)
+    return stratum.size * np.average(kinds, axis=0, weights=counts)
+
+
+def _drawn_totals(
+    stratum: Observed, prior_errors: float, random: np.random.Generator
+) -> np.ndarray:
+    kinds, seen = map(np.array, zip(*sorted(stratum.tallies.items()), strict=True))
+    # The prior's articles are as large as the article that a typical event is in.
+    sizes = kinds.sum(axis=1)
+    size = seen @ sizes**2 / (seen @ sizes) if seen @ sizes else 1
+    possible = size * np.array(stratum.possible, dtype=float)
+    prior = [prior_errors if kind.wrong else _PRIOR for kind in stratum.possible]
+    shares = random.dirichlet([*seen, *prior], _DRAWS)
+    unread = random.multinomial(stratum.size - round(seen.sum()), shares)
+    return seen @ kinds + unread @ np.concatenate([kinds, possible])
