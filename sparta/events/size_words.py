@@ -66,6 +66,7 @@ BYSTANDERS = any_of(
     militares antidisturbios uniformados carabineros guardias pms pasajeros passageiros viajeros
     usuarios turistas clientes pacientes victimas vitimas periodistas jornalistas habitantes"""
 )
+POLICE = r"(?:\w+ ){0,4}(?:polici\w+|police\w*|cops|officers|agentes|antidisturbios|pms)"
 THINGS = any_of(
     """jobs cuts schools shops cars vehicles buses trucks tractors houses homes flights cities towns
     countries states districts villages factories hospitals universities unions groups parties
@@ -173,7 +174,7 @@ DONE_TO = any_of(
     (?:support|memory)_of solidarity_with (?:apoyo|apoio)_a
     (?:arrests?|deaths?|killings?|release|detention|sacking|dismissal|massacre|murder|layoffs?
     |eviction|expulsion|suspension|abduction|kidnapping|reinstatement|retrenchment|population
-    |trial|lives|disappearance|membership|workforce|city|town|country|nation)_of
+    |resettlement|trial|lives|disappearance|membership|workforce|city|town|country|nation)_of
     det(?:uvo|uvieron|iene|ienen|ener|eve|iveram) arrest\w+ prend(?:eu|eram|e) mat(?:o|ou|aron|aram)
     hiri\w+ feri(?:u|ram) desped\w+ despidi\w+ demit\w+ afect\w+ afet\w+ represent[ao]\w* agrupa
     emplea emprega prejudic\w+ (?:detenid|arrestad|pres|detid|herid|ferid)[oa]s murieron morreram

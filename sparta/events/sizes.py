@@ -135,13 +135,15 @@ def _is_crowd(wording: Wording, figure: _Figure, marked: bytearray, is_known: bo
     if noun and noun["things"]:
         return False
     if noun and noun["bystanders"]:
-        is_counted = _bystanders_protest(wording, figure)
+        # Taggers often mark the police who faced the crowd.
+        is_marked = marked[end + noun.end() - 1] and not wording.precedes(words.POLICE, end)
+        is_counted = is_marked or _bystanders_protest(wording, figure)
     else:
-        word = compiled(rf"{_OF}(?!{words.ENDS_A_NOUN_PHRASE} )[a-z]+").match(after)
+        phrase = compiled(f"{_OF}{_FILLER}{{1,3}}").match(after)
         is_counted = bool(
             noun
-            or (word and marked[end + word.end() - 1])
-            or (word and _takes_part(wording, end))
+            or (phrase and any(marked[end + 1 : end + phrase.end() - 1]))
+            or (phrase and _takes_part(wording, end))
             or _stands_for_people(wording, figure, is_known)
         )
     return is_counted and not _are_victims(wording, figure, end + (noun.end() if noun else 0))

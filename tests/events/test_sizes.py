@@ -106,6 +106,11 @@ def test_a_tagged_participant_counts_as_people():
     assert crowd_size(text, 0, len(text), "en", spans).low == 60
 
 
+def test_tagged_soldiers_are_a_crowd_but_tagged_police_are_not():
+    text, spans = unmarked("As 900 [riot police] watched, 300 [troops] encircled the palace.")
+    assert crowd_size(text, 0, len(text), "en", spans).high == 300
+
+
 def test_a_tagged_participant_is_still_no_price_and_no_prisoner():
     text, spans = unmarked("Police arrested [35 students] over a [500 naira] protest.")
     assert crowd_size(text, 0, len(text), "en", spans) is None
