@@ -103,7 +103,7 @@ def write_page(path: Path, texts: list[str], count: int) -> None:
             page.add(article)
             events += article.events
         summary = {"models": ["none"], "articles": count, "has_filter": False, "skipped": 0}
-        path.write_bytes(page.render(summary, events))
+        path.write_bytes(page.render(summary | {"trained_on_sample": False}, events))
 
 
 def measure(path: Path, repeats: int) -> float:

@@ -51,8 +51,9 @@ def reported(pairs):
 
 def write_page(path, articles, events=(), labels=LABELS, **summary):
     usual = {"models": ["demo"], "articles": len(articles), "spans": 0, "skipped": 0}
+    usual |= {"has_filter": False, "trained_on_sample": False}
     with closing(ExtractionPage(labels)) as page:
         for one in articles:
             page.add(one)
-        path.write_bytes(page.render(usual | {"has_filter": False} | summary, events))
+        path.write_bytes(page.render(usual | summary, events))
     return path

@@ -1,8 +1,11 @@
+import csv
 from dataclasses import replace
 
 import pytest
 
+from sparta import extract
 from sparta.pages import extraction_page
+from tests.corpus_for_tests import write_rows
 from tests.pages.extracted import article, event, reported, write_page
 from tests.pages.reading import fits, focused
 
@@ -117,6 +120,29 @@ def test_on_a_phone_the_filters_come_first_and_a_tap_shows_its_results(path, vis
         assert box["y"] >= 0 and box["y"] + box["height"] <= 800
     page.locator(".opener").click()
     assert fits(page)
+
+
+def test_an_old_protest_does_not_squeeze_the_timeline(path, visit):
+    days = ["1968-10-02", *(f"2024-05-{day}" for day in range(10, 22))]
+    job = [(article(day, "They marched."), event(day, day)) for day in days]
+    page = visit(write_page(path, *reported(job)))
+    assert page.locator("#timeline [role=button]").first.bounding_box()["width"] > 30
+    page.get_by_role("button", name="1 event earlier").click()
+    assert shapes(page, "timeline") == ["Week of 1968-09-30: 1 event."]
+    assert column(page, "date") == days[:1] and "12 events later" in page.inner_text("#weeks")
+
+
+def test_the_page_of_a_real_job_agrees_with_its_table(tagger_run, tmp_path, visit):
+    texts = ["", "Drivers marched in Lima on Monday.", "Teachers protested in Recife."]
+    write_rows(tmp_path / "news.jsonl", [{"text": text, "date": "2024-05-07"} for text in texts])
+    extract([tmp_path / "news.jsonl"], model=tagger_run, out=tmp_path / "out", lang="en")
+    with (tmp_path / "out/events.csv").open(encoding="utf-8-sig") as table:
+        rows = list(csv.DictReader(table))
+    page = visit(tmp_path / "out/report.html")
+    assert [day[:10] for day in column(page, "date")] == [row["date"] for row in rows]
+    for opener, text in zip(page.locator(".opener").all(), texts[1:], strict=True):
+        opener.click()
+        assert page.locator(".evidence").text_content() == text
 
 
 def test_a_mangled_address_still_shows_the_page(page):

@@ -90,7 +90,7 @@ def test_every_column_and_every_word_is_shown_and_found(path, visit):
 
 def test_a_model_with_other_labels_gets_its_spans(path, visit):
     people = tagged(1, "Ana spoke.", {"Ana": ("B-first name", 0.8)})
-    page = visit(write_page(path, [people], labels=["first name"], sample=True))
+    page = visit(write_page(path, [people], labels=["first name"], trained_on_sample=True))
     sample, no_events = page.locator(".note").all_text_contents()
     assert "fictional sample" in sample and "no trigger label" in no_events
     assert bars(page, "'first name'") == ["Ana", "1"]

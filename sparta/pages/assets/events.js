@@ -3,19 +3,17 @@ const NONE = "none";
 const ARTICLES_AT_FIRST = 5;
 const PRECISIONS = { week: "that week", month: "that month", year: "that year", published: "day of publication", admin1: "province", country: "country" };
 const places = new Map();
-const allWeeks = [Infinity, -Infinity];
 events.forEach((event, index) => {
   const key = String(event.geonameid ?? event.place ?? event.place_text ?? NONE);
   if (!places.has(key)) {
     const name = [...new Set([event.place, event.admin1, event.country].filter(Boolean))].join(", ") || event.place_text;
-    places.set(key, { key, name, latitude: event.latitude, longitude: event.longitude, precision: event.place_precision });
+    places.set(key, { key, index, name, latitude: event.latitude, longitude: event.longitude, precision: event.place_precision });
   }
   Object.assign(event, { index, where: places.get(key), day: event.date && Date.parse(event.date) });
   // As in counts.csv, a month or a year is too vague for a week.
-  if (!event.date || ["month", "year"].includes(event.date_precision)) return;
-  event.week = weekOf(event.date);
-  [allWeeks[0], allWeeks[1]] = [Math.min(allWeeks[0], event.week), Math.max(allWeeks[1], event.week)];
+  if (event.date && !["month", "year"].includes(event.date_precision)) event.week = weekOf(event.date);
 });
+const allWeeks = events.map((event) => event.week).filter((week) => week !== null).sort((a, b) => a - b);
 const everywhere = areaOf([...places.values()].filter((place) => place.latitude !== null));
 const forms = data.forms.filter((form) => events.some((event) => event.form === form));
 const usedStops = new Set(events.map((event) => data.stops.findLast((stop) => stop <= (event.confidence ?? 1))));
@@ -47,7 +45,7 @@ function drawEvents() {
     if (inWeeks && inPlace) add(byForm, form);
     if (inWeeks && inPlace && inForms) found.push(event);
   }
-  const ranked = [...byPlace].sort((a, b) => b[1] - a[1]);
+  const ranked = [...byPlace].sort((a, b) => b[1] - a[1] || a[0].index - b[0].index);
   drawTimeline(byWeek, allWeeks);
   drawMissing("undated", byWeek.get(null), "with no week", { weeks: NONE });
   if (byId("map")) {

@@ -30,19 +30,32 @@ function chosenWeeks() {
   return weeks.length === 2 && weeks[0] <= weeks[1] ? weeks : null;
 }
 
-function drawTimeline(counts, [first, last]) {
-  const chosen = chosenWeeks();
-  if (chosen && last - first > LONG_AXIS && chosen[0] <= last && chosen[1] >= first) {
+// News recalls old protests, and a few of those would squeeze all the others into a corner.
+function axisOf(sortedWeeks, chosen) {
+  const [low, high] = [0.1, 0.9].map((share) => sortedWeeks[Math.round(share * (sortedWeeks.length - 1))]);
+  const reach = Math.max(26, high - low);
+  let [first, last] = [sortedWeeks.find((week) => week >= low - reach), sortedWeeks.findLast((week) => week <= high + reach)];
+  if (chosen && (last - first > LONG_AXIS || chosen[0] < first - 4 || chosen[1] > last + 4)) {
     const margin = Math.max(26, (chosen[1] - chosen[0]) >> 2);
-    [first, last] = [Math.max(first, chosen[0] - margin), Math.min(last, chosen[1] + margin)];
+    [first, last] = [Math.max(sortedWeeks[0], chosen[0] - margin), Math.min(sortedWeeks.at(-1), chosen[1] + margin)];
   }
   const spare = Math.max(0, Math.ceil((7 - last + first) / 2));
-  [first, last] = [first - spare, last + spare];
+  return [first - spare, last + spare];
+}
+
+function drawTimeline(counts, sortedWeeks) {
+  const chosen = chosenWeeks();
+  const [first, last] = axisOf(sortedWeeks, chosen);
+  const dated = [...counts.keys()].filter((week) => week !== null).sort((a, b) => a - b);
+  for (const [side, beyond] of [["earlier", dated.filter((week) => week < first)], ["later", dated.filter((week) => week > last)]]) {
+    const count = beyond.reduce((sum, week) => sum + counts.get(week), 0);
+    drawMissing(side, count, side, count && { weeks: `${dayIn(beyond[0])}_${dayIn(beyond.at(-1), 6)}` });
+  }
   const svg = byId("timeline");
   const [left, top, bottom, right] = [38, 8, 112, svg.clientWidth];
   const step = (right - left) / (last - first + 1);
   const x = (week) => left + (week - first) * step;
-  const weeks = [...counts.keys()].filter((week) => week !== null && week >= first && week <= last).sort((a, b) => a - b);
+  const weeks = dated.filter((week) => week >= first && week <= last);
   const most = weeks.reduce((most, week) => Math.max(most, counts.get(week)), 1);
   const isChosen = (week) => Boolean(chosen && week >= chosen[0] && week <= chosen[1]);
   const bar = (week) => {
@@ -58,7 +71,7 @@ function drawTimeline(counts, [first, last]) {
     const value = `${dayIn(Math.min(...ends))}_${dayIn(Math.max(...ends), 6)}`;
     return { weeks: value === state.weeks ? "" : value };
   };
-  const help = weeks.length ? "Choose a week. Drag, or hold Shift, for several." : "No dated events.";
+  const help = weeks.length ? "Choose a week. Drag, or hold Shift, for several." : "No events in these weeks.";
   drawShapes(svg, weeks.map(bar), byId("week-readout"), help, (at, key) => change(range([weeks[at]], key)));
   if (!Number.isFinite(first)) return;
 
