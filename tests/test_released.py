@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import sparta
+from sparta.extraction.folder import Extraction
 from sparta.models.runs import read_run
 
 
@@ -67,6 +68,10 @@ def test_a_stopped_extraction_ends_as_it_would_have(cli, expected):
         )
     assert rows("stopped-extraction") == rows("finished-extraction")
     assert {row[0] for row in rows("stopped-extraction")} == {"id", "0", "257"}
+    resumed = Extraction("stopped-extraction")
+    assert {id for event in resumed.events for id in event.articles} == {0, 257}
+    with pytest.raises(sparta.InputError, match="made by sparta 0.1"):
+        Extraction("finished-extraction")
 
 
 @pytest.mark.parametrize(

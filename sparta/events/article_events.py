@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sparta.document import Document
+from sparta.events.actors import Actors, actors_of
 from sparta.events.clauses import Clause, clauses_of
 from sparta.events.event import SPAN_FIELDS, Account, Event, distinct
 from sparta.events.event_crowds import crowd_in, size_in
@@ -48,6 +49,9 @@ class _Group:
             self.day = clause.day
         self.narrow_to(clause.places)
 
+    def actors(self, story: Story) -> Actors:
+        return actors_of(crowd_in(story, [clause.passage for clause in self.clauses]), ())
+
     def narrow_to(self, places: list[NamedPlace]) -> None:
         """A town replaces its province or country, and a sure place a doubtful one."""
         if not self.places:
@@ -74,7 +78,7 @@ def events_of(
     for group in groups:
         _complete(group, story, places)
     events: list[Event] = []
-    for group in _without_repeats(groups):
+    for group in _without_repeats(story, groups):
         for place in group.places or [None]:
             events.append(_event(article, len(events), story, group, place))
     return tuple(events)
@@ -125,12 +129,18 @@ def _complete(group: _Group, story: Story, places: StoryPlaces) -> None:
         group.places = places.dateline
 
 
-def _without_repeats(groups: list[_Group]) -> Iterator[_Group]:
+def _without_repeats(story: Story, groups: list[_Group]) -> Iterator[_Group]:
     """Groups that ended up with the same day and place are one, unless the text parts them."""
     found: dict[Any, _Group] = {}
     for index, group in enumerate(groups):
         where = frozenset(p.place.geonameid if p.place else p.text for p in group.places)
-        key = group.day and group.day.day, where, group.clauses[0].starts_anew and index
+        opening = group.clauses[0]
+        key = group.day and group.day.day, where, opening.starts_anew and index
+        first = found.get(key)
+        if first and opening.passage.cluster != first.clauses[0].passage.cluster:
+            # The model may part two protests of one day and town, but only between two crowds.
+            if first.actors(story).agreement(group.actors(story)) < 0:
+                key = (*key, opening.passage.cluster)
         if (first := found.setdefault(key, group)) is not group:
             first.clauses += group.clauses
             first.background += group.background

@@ -1,8 +1,8 @@
 """An article's day of publication, language and country, from its columns or its text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 
 from sparta.corpus.rules import quick_language_of
@@ -10,7 +10,6 @@ from sparta.document import Document
 from sparta.errors import InputError
 from sparta.formats.columns import LANGUAGE_NAMES, columns_named, value_under
 from sparta.formats.days import DATE_NAMES, is_ambiguous, order_shown, parse_day
-from sparta.formats.table_writers import as_text
 from sparta.languages import known_or_as_typed
 from sparta.runtime.progress import say
 
@@ -32,7 +31,8 @@ def date_cell(meta: Mapping[str, Any], column: str | None) -> tuple[str, str] | 
     """The name and the text of the cell that holds the day of publication."""
     for name in columns_named(meta, DATE_NAMES, column):
         value = meta[name]
-        if text := str(value) if isinstance(value, datetime) else as_text(value).strip():
+        # pandas marks a missing date with NaN or NaT, which differ from themselves.
+        if value is not None and value == value and (text := str(value).strip()):
             return name, text
     return None
 
@@ -82,11 +82,13 @@ class DateColumn:
         return answer
 
 
-def require_date_column(typed: str | None, columns: Iterable[str]) -> None:
-    columns = list(columns)
-    if typed and not columns_named(columns, DATE_NAMES, typed):
+def require_date_column(typed: str | None, day_first: bool | None, columns: list[str]) -> None:
+    if (typed or day_first is not None) and not columns_named(columns, DATE_NAMES, typed):
+        wanted = (
+            f"column {typed!r}" if typed else f"date column for --{_ORDERS[bool(day_first)]}-first"
+        )
         found = ", ".join(repr(name[:40]) for name in columns[:30])
         raise InputError(
-            f"There is no column {typed!r}. Beside the text and the id, the input has "
+            f"There is no {wanted}. Beside the text and the id, the input has "
             f"{found or 'no columns'}. Name the right one with --date-column."
         )

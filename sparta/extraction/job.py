@@ -3,38 +3,34 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from sparta.document import Document
 from sparta.errors import InputError
-from sparta.extraction.article_facts import day_of
 from sparta.extraction.extractor import Extractor, newest_tagger
 from sparta.extraction.joining import Joined
 from sparta.extraction.outputs import write_outputs
-from sparta.extraction.parts import from_stored, stored_form
 from sparta.extraction.provenance import provenance
 from sparta.extraction.rows import TRIGGER, Mentions
-from sparta.extraction.survey import Survey, survey
+from sparta.extraction.survey import survey
+from sparta.extraction.tagging import (
+    PART_ARTICLES,
+    PART_CHARACTERS,
+    dated_articles,
+    tag_parts,
+    tagged_articles,
+    upgrade_parts,
+)
 from sparta.formats.article_files import EXTRACTION_RECORD, ArticleFiles, open_articles
 from sparta.formats.columns import Columns
-from sparta.formats.json_lines import read_objects, write_objects
 from sparta.formats.table_writers import WRITERS
 from sparta.languages import language_code
 from sparta.models.checkpoint import Checkpoint
-from sparta.runtime.jobs import Job, open_job
+from sparta.runtime.jobs import open_job
 from sparta.runtime.paths import Paths, as_list
-from sparta.runtime.progress import progress_bar, say
-from sparta.runtime.ranks import process_count
+from sparta.runtime.progress import say
 from sparta.shared_task.layout import is_sample_file
-
-# A part is what a kill can lose and what a process takes at a time.
-PART_ARTICLES = 256
-PART_CHARACTERS = 250_000
-# An ensemble reloads its models for every part, so its parts are this many times larger.
-_ENSEMBLE_SCALE = 10
 
 
 def extract(
@@ -106,7 +102,7 @@ def extract(
         }
         record = out / EXTRACTION_RECORD
         with open_job(record, "sparta extract", settings, files, former_settings=former) as job:
-            _tag(job, _dated(sources, found, date_column), extractor, found.articles)
+            tag_parts(job, dated_articles(sources, found, date_column), extractor, found.articles)
             if job.wait_for_others():
                 mentions = Mentions(
                     extractor.predictor.labels,
@@ -123,9 +119,9 @@ def extract(
                     "warnings": sources.warnings,
                 }
                 total = found.articles
-                _upgrade_parts(job, _dated(sources, found, date_column), extractor)
-                joined = Joined(_tagged(job, total), total)
-                tagged = joined.applied_to(_tagged(job, total))
+                upgrade_parts(job, dated_articles(sources, found, date_column), extractor)
+                joined = Joined(tagged_articles(job, total), total)
+                tagged = joined.applied_to(tagged_articles(job, total))
                 job.finish(
                     write_outputs(tagged, total, joined.events, out, mentions, formats, about)
                 )
@@ -161,75 +157,6 @@ def _names_stamp(sources: ArticleFiles) -> str:
     return f"{len(sources.sources)} files ({hashlib.sha256(names.encode()).hexdigest()[:8]})"
 
 
-def _dated(sources: ArticleFiles, found: Survey, column: str | None) -> Iterator[Document]:
-    for index, day_first in enumerate(found.day_first):
-        for article in sources.articles_of(index):
-            yield replace(article, published=day_of(article, column, day_first))
-
-
-def _parts(articles: Iterable[Document], extractor: Extractor) -> Iterator[list[Document]]:
-    scale = _ENSEMBLE_SCALE if len(extractor.predictor.checkpoints) > 1 else 1
-    part: list[Document] = []
-    characters = 0
-    for article in articles:
-        part.append(article)
-        characters += len(article.text or "")
-        if len(part) == scale * PART_ARTICLES or characters >= scale * PART_CHARACTERS:
-            yield part
-            part, characters = [], 0
-    if part:
-        yield part
-
-
-def _tag(job: Job, articles: Iterable[Document], extractor: Extractor, total: int) -> None:
-    done = sum(receipt["articles"] for receipt in job.receipts())
-    with progress_bar("Extracting", "articles", total, done) as bar:
-        # Each part is batched by itself, so neither a resume nor more processes changes a result.
-        for index, part in job.pending(_parts(articles, extractor)):
-            rows, path = [], _part_path(job, index)
-            for article in extractor.stream(part):
-                rows.append(stored_form(article))
-                bar.update(min(process_count(), total - bar.n))
-            write_objects(path, rows)
-            job.complete(index, {"articles": len(rows), "part": index, "version": 2}, [path])
-
-
-def _part_path(job: Job, index: int) -> Path:
-    return job.work / f"{index:08}.jsonl"
-
-
-def _upgrade_parts(job: Job, articles: Iterable[Document], extractor: Extractor) -> None:
-    """Version 0.1 stamped no parts, and stored no events and no verdicts of a multi-task model."""
-    receipts = job.receipts()
-    old = {receipt["part"]: receipt for receipt in receipts if "version" not in receipt}
-    for index, part in enumerate(_parts(articles, extractor) if old else ()):
-        if index not in old:
-            continue
-        path = _part_path(job, index)
-        stored = [from_stored(row) for _, row in read_objects(path)]
-        if len(stored) != old[index]["articles"]:
-            raise InputError(f"{path} is cut short. Delete its .receipt file, and run this again.")
-        if len(stored) != len(part) or (
-            extractor.filters and any(a.is_protest is None and not a.problem for a in stored)
-        ):
-            upgraded = extractor.stream(part)
-        else:
-            upgraded = (
-                extractor.with_events(replace(tagged, published=raw.published))
-                for tagged, raw in zip(stored, part, strict=True)
-            )
-        write_objects(path, map(stored_form, upgraded))
-        job.complete(index, {"articles": len(part), "part": index, "version": 2}, [path])
-
-
-def _tagged(job: Job, total: int) -> Iterator[Document]:
-    receipts = job.receipts()
-    if (found := sum(receipt["articles"] for receipt in receipts)) != total:
-        raise InputError(f"The input changed: it held {total:,} articles, and then {found:,}.")
-    for receipt in receipts:
-        yield from (from_stored(row) for _, row in read_objects(_part_path(job, receipt["part"])))
-
-
 def _check_finished(out: Path, result: dict[str, Any], layout: dict[str, Any]) -> None:
     """A finished folder is never written again, as its tables may have been edited since."""
     advice = "Choose another --out, or delete that folder."
@@ -263,6 +190,4 @@ def _warn(result: dict[str, Any]) -> None:
             "Portuguese or Hindi, so their events are unreliable. If they are, give --lang."
         )
     if TRIGGER not in result["labels"]:
-        say(
-            f"Warning: the model has no {TRIGGER!r} label, so it finds no mentions and no events."
-        )
+        say(f"Warning: the model has no {TRIGGER!r} label, so it finds no mentions and no events.")

@@ -68,5 +68,5 @@ def survey(
         raise InputError("The input holds no articles. Check the files and folders.")
     if first_problem and not readable:
         raise InputError(f"No article could be read. {first_problem}")
-    require_date_column(date_column, meta)
+    require_date_column(date_column, day_first, list(meta))
     return Survey(count, list(meta), count - distinct, orders)

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import sparta
-from sparta.extraction import job
+from sparta.extraction import tagging
 from sparta.formats.splitting import join_words
 from tests.corpus_for_tests import OTHER_NEWS, REPORTS, write_rows
 
 TEXTS = [join_words(report.words) for report in REPORTS]
-OUTPUTS = ("spans.csv", "mentions.csv", "report.html")
+OUTPUTS = ("spans.csv", "mentions.csv", "events.csv", "tagged.jsonl.gz", "report.html")
 
 
 def table(path):
@@ -84,7 +84,7 @@ def test_nothing_is_overwritten(cli, tagger_run):
 
 
 def test_an_interrupted_job_resumes(tmp_path, tagger_run, monkeypatch):
-    monkeypatch.setattr(job, "PART_ARTICLES", 3)
+    monkeypatch.setattr(tagging, "PART_ARTICLES", 3)
     path = news(tmp_path / "news.jsonl", TEXTS)
     sparta.extract(path, model=tagger_run, out=tmp_path / "whole")
     stream, started = sparta.Extractor.stream, []
