@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple
 
 from sparta.errors import InputError
 from sparta.events.gazetteer_index import connect, index_of, unit_vector
-from sparta.events.gazetteer_regions import Role, regions
+from sparta.events.gazetteer_regions import regions
 from sparta.events.place_words import name_key
 
 Precision = Literal["town", "admin1", "country"]
+LARGE_TOWN = 100_000
 _READINGS = """SELECT id, name, precision, country, province, population, latitude, longitude, role
     FROM names JOIN places USING (id) WHERE key = ? ORDER BY population DESC, id"""
 
@@ -28,6 +29,11 @@ class Reading(NamedTuple):
     longitude: float | None
     role: int
     vector: tuple[float, float, float]
+    is_capital: bool
+
+    @property
+    def is_large(self) -> bool:
+        return self.precision != "town" or self.population >= LARGE_TOWN
 
     def holds(self, other: "Reading") -> bool:
         if self.precision == "country":
@@ -48,13 +54,24 @@ class Gazetteer:
     def __init__(self, index: Path) -> None:
         self.index = index
         self._database = connect(index)
+        query = """SELECT CASE province WHEN '' THEN country ELSE province END, population
+            FROM places WHERE id = ?"""
+        # Of each country and province, by its code.
+        self.populations: dict[str, int] = {
+            code: people
+            for region in regions().values()
+            for code, people in self._database.execute(query, (region.geonameid,))
+        }
+        self._capitals: set[int] = set()
+        capitals = [self.capital(code) for code in regions() if "." not in code]
+        self._capitals = {town.geonameid for town in capitals if town}
         self.readings = lru_cache(maxsize=30_000)(self._readings)
         self.continues = lru_cache(maxsize=30_000)(self._continues)
 
     def _readings(self, key: str) -> tuple[Reading, ...]:
         """The places of that name, the largest first."""
         return tuple(
-            Reading._make((*row, unit_vector(row[6] or 0, row[7] or 0)))
+            Reading._make((*row, unit_vector(row[6] or 0, row[7] or 0), row[0] in self._capitals))
             for row in self._database.execute(_READINGS, (key,)).fetchall()
         )
 
@@ -63,10 +80,12 @@ class Gazetteer:
         query = "SELECT 1 FROM names WHERE key > ? AND key < ? LIMIT 1"
         return bool(self._database.execute(query, (key + " ", key + "!")).fetchall())
 
-    def capital(self, country: str) -> Reading | None:
-        towns = self.readings(name_key(regions()[country].capital)) if country in regions() else ()
-        at_home = (town for town in towns if town.country == country and town.role < Role.PEOPLE)
-        return next((town for town in at_home if town.precision == "town"), None)
+    def capital(self, code: str) -> Reading | None:
+        """Of a country or a province, if the tables name one."""
+        region = regions().get(code)
+        found = self._readings(name_key(region.capital)) if region else ()
+        towns = (one for one in found if one.precision == "town")
+        return next((town for town in towns if code in (town.country, town.province)), None)
 
 
 GazetteerChoice = Gazetteer | str | os.PathLike[str] | None

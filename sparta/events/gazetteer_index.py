@@ -37,7 +37,7 @@ _ADD_PLACE = "INSERT OR REPLACE INTO places VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
 _ADD_NAME = "INSERT INTO unsorted VALUES (?, ?, ?)"
 _LATIN = re.compile(r"[ -\u036f\u1e00-\u1eff\u2010-\u2019]+")
 # Other codes of three capitals are those of airports.
-_INITIALS = {"NYC", "CDMX", "CABA"}
+_INITIALS = {"NYC", "CDMX", "CABA", "LA", "L.A.", "BH"}
 
 
 def index_of(dump: Path | None) -> Path:
@@ -57,7 +57,7 @@ def index_of(dump: Path | None) -> Path:
                 folder.mkdir(parents=True, exist_ok=True)
                 with claim(index, folder / f".{name}.building.lock", wait=True):
                     if not _is_whole(index):
-                        print(f"Indexing the places in {source.name}, once.", file=sys.stderr)
+                        print(f"Indexing {source.name}, once, in {folder}", file=sys.stderr)
                         _write(index, read_dump(dump) if dump else read_packaged(source), source)
             return index
     raise InputError("The gazetteer's index cannot be written. Set SPARTA_CACHE to a folder.")

@@ -46,11 +46,15 @@ def regions() -> dict[str, Region]:
         found[code] = Region(int(geonameid), name, 0, "", names)
     for (line,) in _rows("other_names.txt"):
         code, _, fields = line.partition(":")
+        fields, _, capital = fields.partition(" @ ")
+        found[code] = found[code]._replace(capital=capital or found[code].capital)
         roles = Role.NAME, Role.ABBREVIATION, Role.PEOPLE
         for role, field in zip(roles, fields.split(";"), strict=False):
             for key in filter(None, map(name_key, field.split("|"))):
                 forms = _forms(key) if role is Role.PEOPLE else [key]
-                found[code].names.update(dict.fromkeys(forms, role))
+                for form in forms:
+                    # "China" and "Argentina" are also words for their people.
+                    found[code].names[form] = min(role, found[code].names.get(form, role))
     return found
 
 

@@ -4,6 +4,7 @@ A story's places tend to lie together. So a reading's weight, which starts from 
 is multiplied by the support that it gets from the likely readings of every other name.
 """
 
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -11,71 +12,109 @@ import numpy as np
 from sparta.events.gazetteer import Reading
 from sparta.events.gazetteer_regions import Role
 
-# Chosen on half of LGL. Each says how much likelier a place becomes for being so related.
-SAME_COUNTRY = 30.0
-SAME_PROVINCE = 1000.0
-NEARBY = 3000.0
-NEARBY_KM = 60.0
-GIVEN_COUNTRY = 300.0
-ALTERNATE = 0.1
-ROUNDS = 2
+# The figures were chosen on the first half of LGL, and held back wherever local news would have
+# them turn a world city or a country into its small namesake.
+# How much likelier a place becomes for being so related to another that the article names.
+_SAME_COUNTRY = 10
+_SAME_PROVINCE = 1000
+_NAMED_PROVINCE = 20_000
+_NEARBY, _NEARBY_KM = 3000, 40
+# What a population is multiplied by, before any support.
+_COUNTRY, _PROVINCE, _CAPITAL, _CITY, _ALTERNATE = 10, 0.3, 10, 3, 0.1
+_COUNTY_PEOPLE = 50_000
+_ROUNDS = 3
 # Only so many readings give support, which keeps the work linear in the number of names.
-_MOST_WITNESSES = 300
+_MOST_WITNESSES = 200
 _EARTH_KM = 6371
 
 
 class Candidates(NamedTuple):
     readings: tuple[Reading, ...]
-    # The weight of its being no place at all, in people: "Clinton" is mostly a person.
+    # The weight of its being none of them, in people: "Clinton" is mostly a person.
     doubt: float
 
 
-def choose(names: list[Candidates], country: str | None) -> list[Reading]:
-    """The best reading of each name."""
+class Choice(NamedTuple):
+    reading: Reading
+    # Its population, adjusted for the kind of name and for its support.
+    weight: float
+
+
+def choose(
+    names: list[Candidates], favoured: Mapping[str, float], people: Mapping[str, int]
+) -> list[Choice]:
+    """The best reading of each name.
+
+    `favoured` multiplies the weights of some countries, and `people` has each region's population.
+    """
     readings = [one for name in names for one in name.readings]
-    if len(readings) == len(names):
-        return readings
+    if not readings:
+        return []
     sizes = [len(name.readings) for name in names]
     starts = np.cumsum([0, *sizes[:-1]])
     owner = np.repeat(np.arange(len(names)), sizes)
-    doubt = np.array([name.doubt for name in names])
-    prior = np.array([_weight(one) for one in readings])
-    given = np.array([GIVEN_COUNTRY * (one.country == country) for one in readings])
-    weights = prior * (1 + given)
-    shares = weights / (np.add.reduceat(weights, starts) + doubt)[owner]
-    witnesses = np.argsort(-shares, kind="stable")[:_MOST_WITNESSES]
-    affinity = _affinity(readings, witnesses) * (owner[:, None] != owner[witnesses])
-    for _ in range(ROUNDS):
-        weights = prior * (1 + given + affinity @ shares[witnesses]) * np.sqrt(1 + given)
-        shares = weights / (np.add.reduceat(weights, starts) + doubt)[owner]
-    return [
-        readings[start + int(weights[start : start + size].argmax())]
+    doubt = np.array([name.doubt for name in names])[:, None]
+    prior = np.array([weight for name in names for weight in _weights(name.readings)])
+    prior *= [favoured.get(one.country, 1) for one in readings]
+
+    def shares_of(weights: np.ndarray) -> np.ndarray:
+        return weights / (np.add.reduceat(weights, starts) + doubt)[owner]
+
+    shares = shares_of(prior[:, None])[:, 0]
+    witnesses = np.sort(np.argsort(-shares, kind="stable")[:_MOST_WITNESSES])
+    speakers, firsts = np.unique(owner[witnesses], return_index=True)
+    affinity = _affinity(readings, witnesses, people) * (owner[:, None] != owner[witnesses])
+    # One column for each name that gives support.
+    support = np.add.reduceat(affinity * shares[witnesses], firsts, axis=1)
+    column = np.searchsorted(speakers, owner).clip(max=len(speakers) - 1)
+    for _ in range(_ROUNDS - 1):
+        # A name is not told back what it said itself, or two guesses would confirm each other.
+        rest = 1 + (support.sum(1, keepdims=True) - support).clip(min=0)
+        beliefs = shares_of(prior[:, None] * rest)[witnesses]
+        support = np.add.reduceat(affinity * beliefs.T[column], firsts, axis=1)
+    weights = prior * (1 + support.sum(1))
+    best = (
+        start + int(weights[start : start + size].argmax())
         for start, size in zip(starts, sizes, strict=True)
-    ]
+    )
+    return [Choice(readings[index], float(weights[index])) for index in best]
 
 
-def _weight(reading: Reading) -> float:
-    if reading.role == Role.COUNTY:
-        return 50_000
-    weight = reading.population + 500.0
-    if reading.precision == "country":
-        weight = 10 * weight + 10_000_000
-    elif reading.precision == "admin1":
-        weight *= 0.3
-    return weight * (ALTERNATE if reading.role == Role.ALTERNATE else 1)
+def _weights(readings: tuple[Reading, ...]) -> Iterator[float]:
+    # Jerusalem has "Salem" among its other names, but there is a real Salem.
+    is_taken = any(one.role == Role.NAME and one.is_large for one in readings)
+    for one in readings:
+        weight = one.population + 500.0
+        if one.role == Role.COUNTY:
+            weight = _COUNTY_PEOPLE
+        elif one.precision == "country":
+            weight = _COUNTRY * (weight + 1_000_000)
+        elif one.precision == "admin1":
+            weight *= _PROVINCE
+        elif one.role == Role.NAME or not is_taken:
+            weight *= _CAPITAL if one.is_capital else _CITY if weight > 400_000 else 1
+        yield weight * (_ALTERNATE if one.role == Role.ALTERNATE else 1)
 
 
-def _affinity(readings: list[Reading], witnesses: np.ndarray) -> np.ndarray:
+def _affinity(
+    readings: list[Reading], witnesses: np.ndarray, people: Mapping[str, int]
+) -> np.ndarray:
     """How much each witness (a column) supports each reading (a row)."""
     codes: dict[str, int] = {}
     country = np.array([codes.setdefault(one.country, len(codes)) for one in readings])
     province = np.array([codes.setdefault(one.province, len(codes)) for one in readings])
-    is_town = np.array([one.precision == "town" for one in readings])
-    is_country = np.array([one.precision == "country" for one in readings])
+    kinds = np.array([one.precision for one in readings])
+    is_town, is_country = kinds == "town", kinds == "country"
+    # To share Vermont says more than to share England.
+    heard = [readings[index] for index in witnesses]
+    province_size = np.array([people.get(one.province, 0) + 1e6 for one in heard]) / 5e6
+    country_size = np.array([people.get(one.country, 0) + 2e7 for one in heard]) / 3e8
+    in_country = _SAME_COUNTRY / country_size
+    in_province = np.where(is_town, _SAME_PROVINCE, _NAMED_PROVINCE * ~is_country)[witnesses]
     vectors = np.array([one.vector for one in readings]) * is_town[:, None]
-    squared_km = 2 * _EARTH_KM**2 * (1 - vectors @ vectors[witnesses].T)
+    closeness = 1 / (1 + 2 * (_EARTH_KM / _NEARBY_KM) ** 2 * (1 - vectors @ vectors[witnesses].T))
     return (
-        SAME_COUNTRY * (country[:, None] == country[witnesses]) * (1 + 4 * is_country[witnesses])
-        + SAME_PROVINCE * (province[:, None] == province[witnesses]) * ~is_country[witnesses]
-        + NEARBY / (1 + squared_km / NEARBY_KM**2) ** 1.5
+        (country[:, None] == country[witnesses]) * in_country
+        + (province[:, None] == province[witnesses]) * (in_province / np.sqrt(province_size))
+        + _NEARBY * closeness * np.sqrt(closeness)
     )

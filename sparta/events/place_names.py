@@ -3,20 +3,25 @@
 import operator
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import islice, product
 
 from sparta.errors import InputError
 from sparta.events import place_words as words
-from sparta.events.gazetteer import GazetteerChoice, Reading, open_gazetteer
+from sparta.events.gazetteer import LARGE_TOWN, GazetteerChoice, Reading, open_gazetteer
 from sparta.events.gazetteer_regions import Role, country_code
-from sparta.events.place_scanning import LARGE_TOWN, NameScanner, Toponym, words_before
+from sparta.events.place_matching import NEXT_WORD, Toponym, words_before
+from sparta.events.place_scanning import NameScanner
 from sparta.events.place_words import WORD, word_key
 
-_JOINT = r"(?:\s*[,;/]\s*(?:(?:and|y|e)\s+)?|\s+(?:and|y|e|&)\s+)"
+_JOINT = r"(?:\s?[,;/]\s*(?:(?:and|y|e)\s+)?|\s{1,3}(?:and|y|e|&)\s+)"
 _JOINS = re.compile(rf"(?i)\)?\.?{_JOINT}(?:(?:in|en|em|no|na)\s+)?(?:(?:the|o|a)\s+)?")
 _SPLITS = re.compile(rf"(?i){_JOINT}")
 _AND = re.compile(r"(?i)\s(?:and|y|e|&)\s")
 _DATELINE_END = re.compile(r"\s*(?:\(|[-–—]+\s|[–—]|,\s+\w{3,9}\.? \d|,\s+\d)")
+_WITHIN = re.compile(r"(?i)\s?,\s*|,?\s+(?:in|en|em)\s+")
+_APPOSITION = re.compile(r"(?i)(?:capital|city|town)[^,.]{0,20}, ?$")
+_INTRODUCERS = words.AT | words.TOWN_WORDS | words.PROVINCE_WORDS
+_NONE, _WEAK, _STRONG = range(3)
 _FILLERS = words.DESCRIPTORS | words.AT | words.TOWARDS | words.AND | words.INSTITUTIONS
 
 
@@ -38,12 +43,12 @@ def find_place_names(
     for name in names:
         is_listed = bool(kept and _JOINS.fullmatch(text, kept[-1].whole_end, name.start))
         if is_phrase:
-            is_place = not name.is_embedded or _is_joined(text, name)
+            is_place = not name.is_embedded
         else:
             is_place = _is_likely(text, name, code, is_listed, any_case)
         if is_place:
             kept.append(name)
-    found = _without_districts(text, kept, end)
+    found = _with_districts(text, kept, end)
     return sorted(found + _unknown_items(text, start, end, found)) if is_phrase else found
 
 
@@ -76,30 +81,23 @@ def _is_phrase(text: str, start: int, end: int, names: list[Toponym]) -> bool:
     return len(others) <= 4 and all(word.istitle() for word in others)
 
 
-def _is_joined(text: str, name: Toponym) -> bool:
-    return name.qualifier is not None
-
-
 def _is_likely(
     text: str, name: Toponym, country: str | None, is_listed: bool, any_case: bool
 ) -> bool:
     """Whether a name in running text is a place. The weaker its cue, the larger it must be."""
     if name.is_embedded or not name.readings:
         return False
-    is_word = name.key in words.ordinary_words()
     fame = max(_fame(one, country) for one in name.readings)
     if name.qualifier:
-        return not (any_case and is_word) or fame >= 20_000
-    cue = 2 if is_listed else _cue(text, name)
-    if any_case and is_word:
-        return cue == 2 and fame >= 10 * LARGE_TOWN
+        return not (any_case and name.is_word) or fame >= 20_000
+    cue = _STRONG if is_listed else _cue(text, name)
+    if any_case and name.is_word:
+        return cue == _STRONG and fame >= 1_000_000 and name.has_large_town
+    if cue == _NONE:
+        return not name.is_word and fame >= 1_000_000 and _is_home_town(name, country)
     if any_case:
-        return fame >= (10 * LARGE_TOWN, 3 * LARGE_TOWN, LARGE_TOWN // 2)[cue] and (
-            cue > 0 or _is_home_town(name, country)
-        )
-    if cue == 0:
-        return not is_word and fame >= 10 * LARGE_TOWN and _is_home_town(name, country)
-    return fame >= (LARGE_TOWN if cue == 1 else 20_000 if is_word else 0)
+        return fame >= (50_000 if cue == _STRONG else 300_000)
+    return fame >= (LARGE_TOWN if cue == _WEAK else 20_000 if name.is_word else 0)
 
 
 def _is_home_town(name: Toponym, country: str | None) -> bool:
@@ -121,48 +119,41 @@ def _fame(reading: Reading, country: str | None) -> float:
 
 
 def _cue(text: str, name: Toponym) -> int:
-    """2 after "in" or "the town of" and in a dateline, 1 after "to" or "of", and else 0."""
+    """Strong after "in" or "the town of" and in a dateline, and weak after "to" or "of"."""
     before = [word_key(word) for word in islice(words_before(text, name.start), 6)]
     if not before:
         starts_line = not text[max(0, name.start - 2) : name.start].rpartition("\n")[2].strip()
-        if starts_line and _DATELINE_END.match(text, name.end):
-            return 2
-        return 2 * bool(
-            re.search(
-                r"(?i)(capital|city|town)[^,.]{0,20}, ?$",
-                text[max(0, name.start - 32) : name.start],
-            )
-        )
+        is_dateline = starts_line and _DATELINE_END.match(text, name.end)
+        if is_dateline or _APPOSITION.search(text, max(0, name.start - 32), name.start):
+            return _STRONG
     for key in before:
-        if key in words.AT or key in words.TOWN_WORDS or key in words.PROVINCE_WORDS:
-            return 2
-        if key in words.PARTS and before[0] in words.OF:
-            return 2
+        if key in _INTRODUCERS or (key in words.PARTS and before[0] in words.OF):
+            return _STRONG
         if key not in words.DESCRIPTORS:
             break
-    return int(before[0] in words.TOWARDS or before[0] in words.PARTS)
+    following = NEXT_WORD.match(text, name.end)
+    after = word_key(following[1]) if following else ""
+    if after in words.SETTLEMENTS and name.readings[0].precision != "country":
+        return _STRONG
+    if before and (before[0] in words.TOWARDS or before[0] in words.PARTS):
+        return _WEAK
+    return _WEAK if after in words.LOCALS and name.has_large_town else _NONE
 
 
-def _without_districts(text: str, names: list[Toponym], end: int) -> list[tuple[int, int]]:
-    """ "Soweto, Johannesburg" is one place, but "Leeds, Bradford and York" is three."""
+def _with_districts(text: str, names: list[Toponym], end: int) -> list[tuple[int, int]]:
+    """A district and its city are one place, but "Leeds, Bradford and York" is three."""
     found: list[tuple[int, int]] = []
-    for number, name in enumerate(names):
-        last = names[number - 1]
-        is_within = (
-            number > 0
-            and text[last.whole_end : name.start].strip().lower()
-            in (",", "in", "en", "em", ", in", ", en", ", em")
-            and not any(
-                _JOINS.fullmatch(text, name.whole_end, n.start)
-                for n in names[number + 1 : number + 2]
-            )
+    for last, name, following in zip([None, *names], names, [*names[1:], None], strict=False):
+        is_city = (
+            last
+            and _WITHIN.fullmatch(text, last.whole_end, name.start)
+            and not (following and _JOINS.fullmatch(text, name.whole_end, following.start))
             and any(
-                a.is_near(b) and a.population < b.population
-                for a in last.readings[:20]
-                for b in name.readings[:3]
+                district.is_near(city) and district.population < city.population
+                for district, city in product(last.readings, name.readings[:3])
             )
         )
-        found.append((found.pop()[0] if is_within else name.start, _end_within(text, name, end)))
+        found.append((found.pop()[0] if is_city else name.start, _end_within(text, name, end)))
     return found
 
 
@@ -179,17 +170,14 @@ def _unknown_items(
     text: str, start: int, end: int, known: list[tuple[int, int]]
 ) -> list[tuple[int, int]]:
     """The members of a list that the gazetteer lacks, so that their events are not lost."""
-    joints = [
-        joint.span()
-        for joint in _SPLITS.finditer(text, start, end)
-        if not any(left <= joint.start() < right for left, right in known)
-    ]
+    taken = {position for first, last in known for position in range(first, last)}
+    joints = [one.span() for one in _SPLITS.finditer(text, start, end) if one.start() not in taken]
     if not known or not any(_AND.search(text, *joint) for joint in joints):
         return []
     edges = [start, *(edge for joint in joints for edge in joint), end]
     items = []
     for left, right in zip(edges[::2], edges[1::2], strict=True):
         proper = [w for w in WORD.finditer(text, left, right) if word_key(w[0]) not in _FILLERS]
-        if proper and not any(left < last and first < right for first, last in known):
+        if proper and taken.isdisjoint(range(left, right)):
             items.append((proper[0].start(), proper[-1].end()))
     return items

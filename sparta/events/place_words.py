@@ -73,6 +73,12 @@ CALENDAR = _keys("""january february march april may june july august september 
     mayo junio julio agosto septiembre octubre noviembre diciembre lunes martes miércoles jueves
     viernes sábado domingo janeiro fevereiro março maio junho julho setembro outubro novembro
     dezembro segunda terça quarta quinta sexta jan feb mar apr aug sept oct nov dec""")
+WHEN = _keys("""yesterday today last this as where after over against for with was were since
+    ayer hoy este esta contra donde tras ontem hoje nesta neste onde após""")
+SETTLEMENTS = _keys("town village township county province residents villagers")
+# "Leeds nurses" are in Leeds.
+LOCALS = _keys("""police students teachers nurses doctors workers drivers traders youths
+    activists protesters demonstrators streets protest protests rally march strike riot riots""")
 CONTINENTS = _keys("africa asia europe europa oceania")
 DESCRIPTORS = ARTICLES | OF | TOWN_WORDS | PROVINCE_WORDS | PARTS
 # GeoNames has a town for many of these, but on their own they never mean it.
@@ -82,5 +88,7 @@ NEVER = (
     | _keys("""he she it we they i you his her its their our this that these those some many most
     all as an by for with but if is was are were be so not one two ten here there when while
     un una uno um uma se su sus con com sin sem que como más aquí al lo ya já eu
-    ap afp upi efe reuters lusa parliament congress senate government union protest strike""")
+    ap afp upi efe reuters lusa parliament congress senate government union protest strike
+    english spanish french arabic christmas easter navidad pascua páscoa
+    island islands isla ilha""")
 )

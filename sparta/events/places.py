@@ -5,12 +5,21 @@ from collections.abc import Iterable
 import msgspec
 
 from sparta.events import place_words as words
-from sparta.events.gazetteer import Gazetteer, GazetteerChoice, Precision, Reading, open_gazetteer
+from sparta.events.gazetteer import (
+    LARGE_TOWN,
+    Gazetteer,
+    GazetteerChoice,
+    Precision,
+    Reading,
+    open_gazetteer,
+)
 from sparta.events.gazetteer_regions import country_code, regions
-from sparta.events.place_choice import Candidates, choose
+from sparta.events.place_choice import Choice
+from sparta.events.place_context import Surroundings
+from sparta.events.place_matching import Toponym, is_caseless
 from sparta.events.place_names import checked_spans
-from sparta.events.place_scanning import NameScanner, Toponym, is_caseless, words_before
-from sparta.events.place_words import name_key, word_key
+from sparta.events.place_scanning import NameScanner
+from sparta.events.place_words import name_key
 
 # A country that is one city is given as that city.
 _CITY_STATES = {"SG", "HK", "MO", "MC", "GI", "VA"}
@@ -18,8 +27,8 @@ _CITY_STATES = {"SG", "HK", "MO", "MC", "GI", "VA"}
 _FEDERATIONS = {"AR", "AU", "BR", "CA", "ES", "IN", "MX", "NG", "US"}
 _NATIONAL = {"federal", "national", "nacional", "nation", "country", "pais", "s"}
 _AROUND_CAPITAL = (words.DESCRIPTORS - words.PROVINCE_WORDS) | words.AT | words.TOWARDS | _NATIONAL
-DOUBT = 300_000.0
-CUED = 3000.0
+_RANKS = {"town": 0, "admin1": 1, "country": 2}
+_VILLAGE = 3000
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -48,45 +57,34 @@ def resolve_places(
     pairs = checked_spans(text, spans)
     code, index = country_code(country), open_gazetteer(gazetteer)
     asked = [_name_in(index, text, start, end) for start, end in pairs]
-    capitals = [
-        _means_capital(text[start:end], name)
-        for (start, end), name in zip(pairs, asked, strict=True)
-    ]
-    if not any(capitals) and all(not name or len(name.readings) < 2 for name in asked):
-        return [
-            _place(index, name.readings[0]) if name and _is_place(name) else None for name in asked
-        ]
     named = [name for name in asked if name and name.readings]
-    others = _other_names(index, text, named)
-    best = _best_readings(text, named, others, code)
+    if not named and not any("capital" in text[start:end].lower() for start, end in pairs):
+        return [None] * len(pairs)
+    article = Surroundings(index, text, named, code)
     places = []
-    for name, is_capital in zip(asked, capitals, strict=True):
-        reading = best.get(id(name))
-        if is_capital:
-            reading = _capital(
-                index,
-                reading,
-                [
-                    best[id(one)]
-                    for one in named + others
-                    if not one.is_embedded and _is_sure(text, one, best[id(one)])
-                ],
-                code,
-            )
-        elif name and name.is_people:
+    for (start, end), name in zip(pairs, asked, strict=True):
+        choice = article.best(name) if name and name.readings else None
+        if _means_capital(text[start:end], name):
+            reading = _capital(index, text[start:end], choice, article, code)
+        elif name and choice and not name.is_people:
+            reading = None if _is_far_fetched(text, name, choice, code) else choice.reading
+        else:
             reading = None
         places.append(_place(index, reading))
     return places
 
 
-def _is_place(name: Toponym) -> bool:
-    return bool(name.readings) and not name.is_people
+def _is_far_fetched(text: str, name: Toponym, choice: Choice, country: str | None) -> bool:
+    """A village abroad that nothing points to is likelier the namesake of one that is not listed.
 
-
-def _is_sure(text: str, name: Toponym, reading: Reading) -> bool:
-    return reading.population >= 100_000 and (
-        name.key not in words.ordinary_words() or not text[name.start].islower()
-    )
+    An everyday word in lower case needs more than that to be a place.
+    """
+    is_abroad = country not in (None, choice.reading.country)
+    if name.qualifier or choice.reading.precision == "country":
+        return False
+    if name.is_word and text[name.start].islower():
+        return choice.weight < (10 if is_abroad else 1) * LARGE_TOWN
+    return is_abroad and choice.weight < _VILLAGE
 
 
 def _name_in(index: Gazetteer, text: str, start: int, end: int) -> Toponym | None:
@@ -95,84 +93,50 @@ def _name_in(index: Gazetteer, text: str, start: int, end: int) -> Toponym | Non
     if whole := scanner.whole():
         return whole
     has_capitals = not is_caseless(text[start:end])
-    found = [
-        name
-        for name in scanner.names()
-        if not name.is_embedded
-        and name.readings
-        and (name.is_people or not (has_capitals and text[name.start : name.end].islower()))
-    ]
-    ranks = {"town": 0, "admin1": 1, "country": 2}
+
+    def is_word(name: Toponym) -> bool:
+        if name.qualifier or name.is_people:
+            return False
+        if has_capitals:
+            return text[name.start : name.end].islower()
+        return name.is_word and not name.readings[0].is_large
+
+    found = (one for one in scanner.names() if one.readings and not one.is_embedded)
     return min(
-        found,
-        key=lambda name: (
-            name.is_people,
-            not has_capitals
-            and name.key in words.ordinary_words()
-            and name.readings[0].population < 100_000,
-            ranks[name.readings[0].precision],
-        ),
+        (name for name in found if not is_word(name)),
+        key=lambda name: (name.is_people, _RANKS[name.readings[0].precision]),
         default=None,
     )
 
 
-def _other_names(index: Gazetteer, text: str, asked: list[Toponym]) -> list[Toponym]:
-    starts = {name.start for name in asked}
-    scanner = NameScanner(index, text, 0, len(text), any_case=is_caseless(text))
-    return [name for name in scanner.names() if name.readings and name.start not in starts]
-
-
-def _best_readings(
-    text: str, asked: list[Toponym], others: list[Toponym], country: str | None
-) -> dict[int, Reading]:
-    """By each name's `id`. A name keeps one meaning, so "Paris, Texas" settles a later "Paris"."""
-    settled = {name.key: name.readings for name in reversed(asked + others) if name.qualifier}
-    doubts: dict[tuple[Reading, ...], float] = {}
-    meanings = {}
-    for number, name in enumerate(asked + others):
-        readings = name.readings
-        if not name.qualifier and name.key in settled and settled[name.key][0] in readings:
-            readings = settled[name.key]
-        doubt = 0 if number < len(asked) else _doubt(text, name)
-        doubts[readings] = min(doubt, doubts.get(readings, doubt))
-        meanings[id(name)] = readings
-    chosen = choose([Candidates(*item) for item in doubts.items()], country)
-    best = dict(zip(doubts, chosen, strict=True))
-    return {name: best[readings] for name, readings in meanings.items()}
-
-
-def _doubt(text: str, name: Toponym) -> float:
-    if name.qualifier or name.is_qualifier:
-        return 0
-    doubt = CUED if word_key(next(words_before(text, name.start), "")) in words.AT else DOUBT
-    if name.is_embedded:
-        doubt *= 30
-    if name.key in words.ordinary_words():
-        doubt *= 1000 if text[name.start].islower() else 10
-    return doubt
-
-
 def _means_capital(span: str, name: Toponym | None) -> bool:
-    """ "The capital", "la capital chilena" or "Kenya's capital", with no town named."""
-    keys = name_key(span).split()
-    if "capital" not in keys or (name and name.readings[0].precision == "town"):
+    """As in "the capital", "la capital chilena" and "Kenya's capital", with no town named."""
+    keys = set(name_key(span).split())
+    if "capital" not in keys:
         return False
-    return set(keys) - set(name.key.split() if name else ()) <= _AROUND_CAPITAL
+    if name and (not name.readings or name.readings[0].precision == "town"):
+        return False
+    return keys - set(name.key.split() if name else ()) <= _AROUND_CAPITAL
 
 
 def _capital(
-    index: Gazetteer, owner: Reading | None, named: list[Reading], country: str | None
+    index: Gazetteer, span: str, owner: Choice | None, article: Surroundings, country: str | None
 ) -> Reading | None:
     if owner:
-        return index.capital(owner.country) if owner.precision == "country" else owner
+        region = owner.reading
+        return index.capital(region.province or region.country) or region
+    named = article.sure_places()
     countries = {one.country for one in named}
     if not (country := country or (countries.pop() if len(countries) == 1 else None)):
         return None
     capital = index.capital(country)
-    local = {one.geonameid for one in named if one.country == country and one.province}
-    if capital and country in _FEDERATIONS and local and capital.geonameid not in local:
-        return None
-    return capital
+    provinces = {one.province for one in named if one.country == country and one.province}
+    is_national = country not in _FEDERATIONS or _NATIONAL.intersection(name_key(span).split())
+    if is_national or not capital or capital.province in provinces:
+        return capital
+    if country == "BR":
+        return index.capital(provinces.pop()) if len(provinces) == 1 else None
+    return None if provinces else capital
 
 
 def _place(index: Gazetteer, reading: Reading | None) -> Place | None:
