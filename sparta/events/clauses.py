@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from sparta.events.actors import Actors, actors_of
+from sparta.events.event_crowds import crowd_in
 from sparta.events.event_days import NamedDay, day_in
 from sparta.events.event_places import NamedPlace, StoryPlaces
 from sparta.events.factuality import has_happened
 from sparta.events.forms import form_of
 from sparta.events.story import Passage, Story, cause_start
 
-_JOINT = re.compile(r"(?i);|,? (?:and|while|whereas|but|y|mientras|pero|e|enquanto|mas)\s|, (?=\d)")
-_MOST_JOINTS = 12
+_JOINT = re.compile(r"(?i);|,? (?:and|while|whereas|but|y|mientras|pero|e|enquanto|mas)\s|, ")
+_MOST_JOINTS = 20
 _NOUN = re.compile(
     r"(?i)\b(?:the|this|that|such|any|an?|its|their|la|el|l[ao]s|est[ae]|su|o|essa|d[ao])\s+"
     r"(?:[\w-]+(?<!s)\s+)?$"
@@ -28,6 +30,7 @@ class Clause:
     passage: Passage
     day: NamedDay | None
     places: list[NamedPlace]
+    actors: Actors
     form: str
     confidence: float
     starts_anew: bool = False
@@ -76,16 +79,15 @@ def _clause(
         form = form_of(story.text, passage.start, passage.end, triggers, story.lang)
         confidence = max(own)
     starts_anew = bool(_ELSEWHERE.match(story.text, passage.start))
-    return Clause(
-        passage, day_in(story, passage), places.of(passage), form, confidence, starts_anew
-    )
+    day, actors = day_in(story, passage), actors_of(crowd_in(story, [passage]), ())
+    return Clause(passage, day, places.of(passage), actors, form, confidence, starts_anew)
 
 
 def _parts(story: Story, places: StoryPlaces, whole: Clause) -> Iterator[Clause]:
-    """ "Nurses marched in Leeds on Monday and in York on Tuesday" has two."""
+    """There are two in "Nurses marched in Leeds on Monday and in York on Tuesday"."""
     passage, text, day = whole.passage, story.text, whole.day
     joints = list(_JOINT.finditer(text, passage.start, passage.end))[:_MOST_JOINTS]
-    for joint in joints if whole.places else ():
+    for joint in joints if places.count_in(passage) > 1 else ():
         passage = whole.passage
         left, right = (
             passage.part(passage.start, joint.start()),
@@ -111,13 +113,13 @@ def _are_two_places(
 ) -> bool:
     if not ours.differs_from(theirs) or theirs.start >= cause_start(story.text, right):
         return False
-    if right.labelled("trigger"):
-        return all(theirs.start > start for start, _ in right.labelled("trigger")[:1]) or bool(
-            right.labelled("participant")[:1] < [(theirs.start, 0)]
-            and right.labelled("participant")
-        )
-    # With no verb of its own, it needs a day or a figure of its own. Else it ends a plain list.
     opening = story.text[right.start : theirs.start]
-    is_short = len(opening.split()) <= 6 and _AT_A_PLACE.search(opening)
-    has_more = len(opening.split()) > 1 or len(story.text[ours.end : left.end].split()) > 0
-    return bool(is_short and has_more and cause_start(story.text, left) == left.end)
+    if triggers := right.labelled("trigger"):
+        # In "marched in Leeds and York, blocking roads", York only ends the list.
+        is_subject = right.labelled("participant")[:1] < triggers and right.labelled("participant")
+        return len(opening.split()) > 1 or bool(is_subject)
+    # With no verb of its own, it needs a day or a figure of its own. Else it ends a plain list.
+    if len(opening.split()) > 6 or cause_start(story.text, left) < left.end:
+        return False
+    has_figure = any(map(str.isdigit, opening)) and _AT_A_PLACE.search(opening)
+    return bool(has_figure or (left.labelled("etime") and right.labelled("etime")))

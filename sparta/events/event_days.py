@@ -6,7 +6,6 @@ from datetime import timedelta
 
 from sparta.events.dates import ResolvedDate, find_date_phrases, resolve_dates
 from sparta.events.story import Passage, Story, cause_start
-from sparta.languages import NAMES
 
 _FRESH, _NEWS = timedelta(days=2), timedelta(days=7)
 _PRECISIONS = ("day", "week", "month", "year", None)
@@ -45,7 +44,7 @@ class NamedDay:
 
 def day_in(story: Story, passage: Passage) -> NamedDay | None:
     """Never the day on which someone spoke, and never one that is still to come."""
-    text, lang = story.text, story.lang if story.lang in NAMES else None
+    text, lang = story.text, story.lang
     tagged = passage.labelled("etime")
     spans = find_date_phrases(text, passage.start, passage.end, lang)
     spans += [span for span in tagged if not _touches(span, spans)]
@@ -53,12 +52,12 @@ def day_in(story: Story, passage: Passage) -> NamedDay | None:
         return None
     triggers, cause = passage.labelled("trigger"), cause_start(text, passage)
     ranked = []
-    for span, day in zip(spans, resolve_dates(text, spans, story.published, lang), strict=True):
+    for span, day in zip(spans, resolve_dates(text, spans, story.today, lang), strict=True):
         start, end = span
-        age = day and story.published and story.published - day.date
+        age = day and story.today and story.today - day.date
         is_tagged, is_day = _touches(span, tagged), bool(day and day.precision == "day")
         is_news = is_day and (age is None or age <= _NEWS)
-        if (age and age.days < 0) or (not day and story.published):
+        if (age and age.days < 0) or (not day and story.today):
             continue
         if _AFTER_SAYING.search(text, max(start - 50, 0), start) or (
             _BEFORE_SAYING.match(text, end) and all(end < first for first, _ in triggers)

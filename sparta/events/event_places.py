@@ -3,8 +3,9 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sparta.events.gazetteer import Gazetteer
 from sparta.events.place_names import find_place_names
@@ -24,8 +25,16 @@ _LOCATIVE = re.compile(
     |munic[ií]pio|afueras)\ d[eoa]l?)\s+(?:(?:the|north\w*|south\w*|east\w*|west\w*)\s+){{0,2}}$"""
 )
 _CAPITAL = re.compile(
-    r"(?i)\b(?:in|through|across|of|en|por|n[ao]|pela|de|da) ((?:the |la )?(?:\w+(?:['’ ]s)? )?capital)\b"
+    r"(?i)\b(?:in|through|across|of|en|por|n[ao]|pela|de|da) "
+    r"((?:the |la )?(?:\w+(?:['’ ]s)? )?capital)\b"
     r"(?! (?:of|del?|d[oa]|gains|markets?|punishment))"
+)
+_AT_INSIDE = re.compile(rf"(?i)\w(?:,| (?:{_AT}|of|de)) ")
+# What people protest about from afar, as in "against the war in Gaza".
+_TROUBLE = re.compile(
+    r"""(?ix)\b(?:wars?|invasion|offensive|conflict|genocide|bombing|(?:air\ ?)strikes|coup|people
+    |guerra|invasi[oó]n|invasão|ofensiva|confli[c]?to|genoc[ií]dio|bombarde\w+|golpe|pueblo|povo)
+    \ (?:in|on|of|en|de|em|n[ao]|d[ao])\ $"""
 )
 _ORIGIN = re.compile(
     r"(?i)\b(?:from|desde|procedentes de|vindos de|(?:west|east|north|south) of) $"
@@ -52,8 +61,8 @@ class NamedPlace:
         """A town is not different from its suburb, its province or its country."""
         ours, theirs = self.place, other.place
         if not ours or not theirs:
-            names = self.text.casefold(), other.text.casefold()
-            return not (ours or theirs or names[0] in names[1] or names[1] in names[0])
+            first, second = (set(name.text.casefold().split()) for name in (self, other))
+            return not (ours or theirs or first <= second or second <= first)
         if "country" in (ours.precision, theirs.precision):
             return ours.country != theirs.country
         if "admin1" in (ours.precision, theirs.precision):
@@ -74,6 +83,7 @@ class StoryPlaces:
 
     def __init__(self, story: Story, country: str | None, gazetteer: Gazetteer | None) -> None:
         self._text, self._country, self._gazetteer = story.text, country, gazetteer
+        self._body = story.body
         self._scanned: set[tuple[int, int]] = set()
         found = [
             (passage.sentence, *name)
@@ -98,8 +108,12 @@ class StoryPlaces:
                 self._by_sentence[sentence].append(NamedPlace(start, end, text, place, is_tagged))
         self.dateline = self._by_sentence.pop(story.dateline, []) if story.dateline else []
 
-    def any_in(self, passages: Iterable[Passage]) -> bool:
-        return any(map(self.of, passages))
+    @cached_property
+    def are_in_body(self) -> bool:
+        return any(map(self.of, self._body))
+
+    def count_in(self, passage: Passage) -> int:
+        return len(self._by_sentence[passage.sentence])
 
     def of(self, passage: Passage) -> list[NamedPlace]:
         """Its most exact place, with the others of its list where it stands in one."""
@@ -148,12 +162,20 @@ class StoryPlaces:
     def _ranked(self, passage: Passage, names: list[NamedPlace]) -> Iterator[tuple[int, ...]]:
         text, cause = self._text, cause_start(self._text, passage)
         bodies = passage.labelled("target", "organizer")
+        buildings = [
+            (a, b) for a, b in passage.labelled("fname") if not _AT_INSIDE.search(text, a, b)
+        ]
         for index, name in enumerate(names):
             before = text[max(passage.start, name.start - 50) : name.start]
             is_locative, is_aside = bool(_LOCATIVE.search(before)), name.start >= cause
+            if is_aside and (name.start <= cause + 1 or _TROUBLE.search(before)):
+                continue
             if not name.is_tagged:
                 is_at_home = name.place and name.place.country == self._country
                 is_in_a_name = any(start <= name.start < end for start, end in bodies)
+                # The White House is also a name of Casablanca.
+                if not is_at_home and any(a <= name.start and name.end == b for a, b in buildings):
+                    continue
                 if (is_aside and not is_at_home) or (
                     not is_locative and (name.breadth or (is_in_a_name and not is_at_home))
                 ):
@@ -163,7 +185,7 @@ class StoryPlaces:
             yield is_weak, is_aside, name.breadth, not name.is_tagged, index
 
     def _list_around(self, names: list[NamedPlace], index: int) -> list[NamedPlace]:
-        """ "Soweto, Johannesburg" is one place. A list has an "and" before its last name."""
+        """A list has an "and" before its last name, so "Soweto, Johannesburg" is one place."""
 
         def gap(left: int) -> str | None:
             found = _BETWEEN_NAMES.fullmatch(self._text, names[left].end, names[left + 1].start)

@@ -8,11 +8,14 @@ from datetime import date
 
 from sparta.document import Document, Span
 from sparta.events.actors import has_content
+from sparta.events.dates import resolve_dates
 from sparta.events.event import Excerpt
 from sparta.formats.splitting import dateline_length
+from sparta.languages import NAMES
 
 _LEAD_SENTENCES = 2
 _DATELINE_WITHIN = 4
+_LONGEST_DELAY = 7
 _DATELINE_PLACE = re.compile(r"[^\d(/:—–_]+?(?=\s*(?:[\d(/:—–_]|\.?\s-|\.-|--|$))")
 _CAUSE = re.compile(
     r"""(?ix)\b(?:against|over(?!\ \d)|about(?!\ \d)|after|following|because|demand\w*
@@ -53,8 +56,10 @@ class Story:
     """The headline column follows the body in `text`, so that the body keeps its offsets."""
 
     def __init__(self, article: Document) -> None:
-        self.lang = article.lang
+        self.lang = article.lang if article.lang in NAMES else None
         self.published: date | None = article.published
+        self.today = article.published
+        """What "yesterday" is counted from. A wire story may be printed a day or two late."""
         self.text = article.text or ""
         self._headline_start = len(self.text) + 2
         self.body = list(_passages(article, 0))
@@ -81,10 +86,19 @@ class Story:
             length = dateline_length(self.text[passage.start : passage.start + 160])
             if passage.end <= passage.start + length and not passage.labelled("trigger"):
                 if place := _DATELINE_PLACE.match(self.text, passage.start, passage.end):
-                    self.dateline = place.span()
+                    self.dateline = place.start(), place.start() + len(place[0].rstrip(", "))
+                self._read_day_in(passage)
                 del self.body[index]
                 return index
         return 0
+
+    def _read_day_in(self, dateline: Passage) -> None:
+        line = self.text[dateline.start : dateline.end].partition("(")[0].strip(" .-–—:")
+        if any(map(str.isdigit, line)):
+            (day,) = resolve_dates(line, [(0, len(line))], self.published, self.lang)
+            delay = day and ((self.published or day.date) - day.date).days
+            if day and day.precision == "day" and delay in range(_LONGEST_DELAY + 1):
+                self.today = day.date
 
     def _is_title(self, passage: Passage) -> bool:
         ending = self.text[passage.end - 1 : self.body[1].start]

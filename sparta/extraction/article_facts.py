@@ -14,6 +14,7 @@ from sparta.languages import known_or_as_typed
 from sparta.runtime.progress import say
 
 _COUNTRY_NAMES = ({"country", "countrycode", "país", "pais"},)
+_MISSING = ("", "None", "nan", "NaT", "<NA>")  # As Python and pandas spell it.
 _ORDERS = {True: "day", False: "month"}
 
 
@@ -30,9 +31,7 @@ def country_of(article: Document) -> str | None:
 def date_cell(meta: Mapping[str, Any], column: str | None) -> tuple[str, str] | None:
     """The name and the text of the cell that holds the day of publication."""
     for name in columns_named(meta, DATE_NAMES, column):
-        value = meta[name]
-        # pandas marks a missing date with NaN or NaT, which differ from themselves.
-        if value is not None and value == value and (text := str(value).strip()):
+        if (text := str(meta[name]).strip()) not in _MISSING:
             return name, text
     return None
 

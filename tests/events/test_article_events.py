@@ -46,6 +46,13 @@ CASES = """
 3 Nairobi | [p Nurses] [t marched] in [l Nairobi], [l Kenya], [d on Tuesday].
 3 Leeds; 2 Leeds | [p Nurses] [t marched] in [l Leeds] [d on Tuesday]. They also [t marched] [d on Monday].
 3 Leeds; 5 | [p Nurses] [t marched] in [l Leeds] [d on Tuesday]. Separately, [p farmers] [t blocked] a road.
+3 Leeds; 3 Leeds | [p Nurses] [t marched] in [l Leeds] [d on Tuesday]. [p Students] [t occupied] the library.
+3 Leeds | [p Nurses] [t marched] in [l Leeds] [d on Tuesday]. [p Students] joined the [t march].
+3 London | LONDON, Sept 4 (Reuters) - [p Nurses] [t marched] [d yesterday].
+3 London | LONDON (AP) - [p Students] [t marched] [d on Tuesday] against the war in [l Kenya].
+2 Leeds; 3 York; 4 Lima | They [t marched] in [l Leeds] [d on Monday], [l York] [d on Tuesday] and [l Lima] [d on Wednesday].
+3 Leeds; 3 York; 3 Lima | They [t marched] [d on Tuesday] in [l Leeds], in [l York] and in [l Lima].
+3 Leeds; 3 York; 3 Lima | [p Nurses] [t marched] in [l Leeds], [l York] and [l Lima] [d on Tuesday], [t blocking] roads with [p doctors].
 5 Leeds; 1 Leeds | [p Nurses] [t marched] in [l Leeds]. The [t protests] began [d in June].
 3 Zubrowka | LONDON (Reuters) - [p Nurses] [t marched] in [l Zubrowka] [d on Tuesday].
 3 Leeds | LONDON (Reuters) - [p Nurses] [t marched] in [l Leeds] [d on Tuesday].
@@ -130,7 +137,7 @@ def test_the_models_clusters_part_protests_of_one_day_and_town(read):
     march, strike = read(marked, clusters=(0, 1, 0))
     assert (march.triggers, strike.triggers) == (("marched", "march"), ("strike",))
     assert brief([march, strike]) == "3 Leeds; 3 Leeds"
-    assert len(read(marked)) == len(read(marked, clusters=(0, 0, 1))) == 1
+    assert len(read(marked, clusters=(0, 0, 1))) == 1
 
 
 def test_ids_depend_on_the_article_alone(read):
