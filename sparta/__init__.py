@@ -8,6 +8,7 @@ __version__ = "0.2.0"
 # Imported on first use, so that reading, checking and scoring never load torch.
 _EXPORTS = {
     "Document": "sparta.document",
+    "Event": "sparta.events.event",
     "Extractor": "sparta.extraction.extractor",
     "InputError": "sparta.errors",
     "Predictor": "sparta.inference.predictor",

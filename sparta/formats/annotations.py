@@ -12,7 +12,7 @@ from sparta.document import Document, Sentence
 from sparta.formats import label_studio, word_lists
 from sparta.formats.case import Block, TagSet, as_iob
 from sparta.formats.char_spans import CharSpan, with_spans
-from sparta.formats.json_lines import Object, whole_text
+from sparta.formats.json_lines import Object, whole_number, whole_text
 from sparta.formats.label_studio import TOKENIZATION
 from sparta.formats.lines import Note, Report, at, quoted
 from sparta.formats.rows import CLASSES, rows_in
@@ -30,7 +30,7 @@ def is_span(item: Any) -> bool:
     if isinstance(item, dict):
         has_label = "label" in item or "labels" in item
         return has_label and ("start" in item or "start_offset" in item)
-    return isinstance(item, list) and list(map(type, item)) == [int, int, str]
+    return isinstance(item, list) and [type(whole_number(x)) for x in item] == [int, int, str]
 
 
 def span_keys(row: Object) -> list[str]:
@@ -161,7 +161,9 @@ def _char_spans(item: Any, text: str) -> list[CharSpan]:
         raise ValueError(f"{quoted(item)} is not a span. Give its start, its end and its label.")
     if isinstance(item, list):
         item = dict(zip(("start", "end", "label"), item, strict=True))
-    start, end = (item.get(key, item.get(f"{key}_offset")) for key in ("start", "end"))
+    start, end = (
+        whole_number(item.get(key, item.get(f"{key}_offset"))) for key in ("start", "end")
+    )
     if type(start) is not int or type(end) is not int or not 0 <= start <= end:
         raise ValueError(f"the span {quoted(item)} needs a start and an end, as whole numbers.")
     if isinstance(wording := item.get("text"), str):

@@ -127,6 +127,8 @@ def _read(source: ArticleFile) -> Iterator[Document]:
             f"{name} is not {source.encoding.removesuffix('-sig').upper()} text. Save it as "
             "UTF-8, or give its encoding, such as --encoding cp1252 or --encoding utf-16."
         ) from None
+    except MemoryError:
+        raise InputError(f"{name} does not fit in memory. Save it in several files.") from None
     except (OSError, EOFError, zlib.error) as problem:
         raise InputError(f"{name} cannot be read: {problem}.") from None
 

@@ -118,6 +118,11 @@ def whole_text(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
+def whole_number(value: Any) -> Any:
+    """pandas writes 11 as 11.0 in a column that has a gap."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 def json_line(fields: Object) -> bytes:
     # Half a surrogate pair cannot be UTF-8, and its backslash form is a JSON escape.
     return (json.dumps(fields, ensure_ascii=False) + "\n").encode(errors="backslashreplace")

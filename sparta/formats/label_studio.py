@@ -53,7 +53,7 @@ def _text_key(data: Object, targets: list[Any]) -> str:
     ):
         if len(found) == 1:
             return found[0]
-    raise ValueError(f'it is unclear which of {list(data)} is the text. Name that one "text".')
+    raise ValueError(f'its data has {list(data)}, and it needs one string named "text".')
 
 
 def task_of_row(row: Object, is_predicted: bool) -> Object:

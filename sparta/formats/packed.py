@@ -30,11 +30,11 @@ def extra(module: str, name: str, needed_for: str) -> Any:
         ) from None
 
 
-def require_small_markup(content: bytes, name: str) -> None:
-    if len(content) > LARGEST_MARKUP or content.count(b"<") > MOST_TAGS:
+def require_small_markup(content: bytes, name: str, largest: int = LARGEST_MARKUP) -> None:
+    if len(content) > largest or content.count(b"<") > MOST_TAGS:
         raise InputError(
-            f"{name} holds over {LARGEST_MARKUP // 10**6} MB of markup, or over {MOST_TAGS:,} "
-            "tags. Save its articles in several files."
+            f"{name} holds over {largest // 10**6} MB of markup, or over {MOST_TAGS:,} tags. "
+            "Save its articles in several files, or as CSV."
         )
 
 
@@ -54,8 +54,9 @@ def office_file(path: Path, name: str, kind: str, is_streamed: str | None = None
                 )
             for part in archive.infolist():
                 is_whole = not (is_streamed and part.filename.startswith(is_streamed))
-                if is_whole and part.file_size > MOST_TAGS and part.filename.endswith(".xml"):
-                    require_small_markup(archive.read(part), name)
+                is_markup = part.filename.endswith((".xml", ".rels"))
+                if part.file_size > MOST_TAGS and is_markup and is_whole:
+                    require_small_markup(archive.read(part), name, LARGEST_UNPACKED)
         yield
     except InputError:
         raise

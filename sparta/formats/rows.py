@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sparta.document import Document
-from sparta.formats.json_lines import Object, json_rows, whole_text
+from sparta.formats.json_lines import Object, json_rows, whole_number, whole_text
 from sparta.formats.lines import Report, at, open_text, quoted, refuse
 from sparta.formats.parquet import is_parquet, parquet_rows
 from sparta.languages import known_or_as_typed
@@ -69,7 +69,7 @@ def read_rows(
 
 def document_of_row(fields: Object, text_field: str | None) -> Document:
     """Raises a ValueError with the cause. `lang`, `origin` and `split` are in a corpus's rows."""
-    identifier = fields.get("id")
+    identifier = whole_number(fields.get("id"))
     if identifier is not None and type(identifier) not in (int, str):
         raise ValueError(f"the id {quoted(identifier)} must be a whole number or a string.")
     name = "prediction" if text_field is None and "prediction" in fields else "label"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sparta.document import Document
 from sparta.errors import InputError
-from sparta.formats.json_lines import Object, read_objects, whole_text
+from sparta.formats.json_lines import Object, read_objects, whole_number, whole_text
 from sparta.formats.lines import at, refuse
 from sparta.formats.splitting import split_document, with_headline
 from sparta.languages import NAMES, known_or_as_typed
@@ -83,8 +83,7 @@ def completed_row(row: Object, need: str | None, file: Path, line: int, source: 
         article["text"] = whole_text(row["text"])
     if article["id"] is None:
         article["id"] = f"{file.name}:{line}"
-    elif isinstance(article["id"], float) and article["id"].is_integer():
-        article["id"] = int(article["id"])
+    article["id"] = whole_number(article["id"])
     article["source"] = str(article["source"] or source or _source_of(file))
     article["lang"] = known_or_as_typed(str(article["lang"])) if article["lang"] else None
     if "label" in article:

@@ -11,7 +11,8 @@ from sparta.formats.reading import stream
 from sparta.inference.decoding import Decoder, Probabilities
 from sparta.inference.probabilities import NotNumbers, probabilities_of
 from sparta.inputs.batches import within_budget
-from sparta.models.checkpoint import Checkpoint, open_checkpoint
+from sparta.models.activations import STORED_RANGES, input_ranges
+from sparta.models.checkpoint import Checkpoint, open_checkpoint, read_tensors
 from sparta.models.devices import backend_for, best_device
 from sparta.models.flat import FlatEncoder
 from sparta.models.memory import out_of_memory_explained
@@ -23,7 +24,7 @@ from sparta.subtasks import DOCUMENTS, EVENTS, SENTENCES, SPANS, Subtask
 
 # An ensemble reloads each model for every block of this many words.
 _ENSEMBLE_WORDS = 500_000
-_CALIBRATION_ARTICLES_PER_LANGUAGE = 3
+_ARTICLES_PER_LANGUAGE = 3
 
 
 class Predictor:
@@ -150,11 +151,15 @@ class Predictor:
                 "(see `sparta doctor`), so the usual path is used."
             )
             return
-        files = find_data(sample_dir()).train(DOCUMENTS).values()
-        articles = (d for f in files for d in islice(stream(f), _CALIBRATION_ARTICLES_PER_LANGUAGE))
-        windows = [window.ids for d in articles for window in network.windower.windows(d)]
         encoder.eval().compute_on(self._backend)
-        quantise(encoder, levels, windows)
+        if (stored := network.checkpoint.folder / STORED_RANGES).is_file():
+            ranges = read_tensors(stored)
+        else:  # An older model, an average, or one that was trained elsewhere.
+            files = find_data(sample_dir()).train(DOCUMENTS).values()
+            articles = (d for f in files for d in islice(stream(f), _ARTICLES_PER_LANGUAGE))
+            windows = [window.ids for d in articles for window in network.windower.windows(d)]
+            ranges = input_ranges(encoder, windows)
+        quantise(encoder, levels, ranges, self._backend.dtype)
 
 
 def _headline_first(article: Document) -> Document:

@@ -14,6 +14,7 @@ from safetensors import SafetensorError, safe_open
 
 from sparta.errors import InputError
 from sparta.inference.predictor import Predictor
+from sparta.models.activations import STORED_RANGES
 from sparta.models.description import (
     Description,
     mean_calibration,
@@ -65,7 +66,8 @@ def average(runs: Paths, out: str | Path | None = None) -> dict[str, Any]:
                     if path.is_file() and path.suffix != ".safetensors":
                         shutil.copyfile(path, draft / path.name)
                 for path in sorted(models[0].glob("*.safetensors")):
-                    _write_mean([model / path.name for model in models], draft / path.name)
+                    if path.name != STORED_RANGES:  # Those of mean weights are not the mean ranges.
+                        _write_mean([model / path.name for model in models], draft / path.name)
                 description.save(draft)
                 listed = [f"Runs: {', '.join(f'`{Path(name).name}`' for name in names)}."]
                 use = ["Open it with `sparta.Predictor`."]

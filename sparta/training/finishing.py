@@ -5,7 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from torch import Tensor
+
+from sparta.inputs.batches import within_budget
+from sparta.models.activations import STORED_RANGES, input_ranges
+from sparta.models.checkpoint import write_tensors
 from sparta.models.description import Description
+from sparta.models.flat import FlatEncoder
 from sparta.models.runs import Run
 from sparta.runtime.progress import say
 from sparta.runtime.storage import atomic_path, remove
@@ -19,6 +25,7 @@ from sparta.training.labelling import Labelling
 from sparta.training.loop import Trainer
 from sparta.training.supervision import Supervision
 
+_RANGE_PIECES = 1536
 LESSONS = "lessons"
 """The folder of a student's run that holds its teacher's probabilities."""
 
@@ -57,15 +64,27 @@ def train_to_the_end(run: Run, task: Labelling, supervision: Supervision) -> dic
     }
 
     def finish() -> dict[str, Any]:
+        ranges = _input_ranges(task)
         remove(run.folder / "model")  # Left by a kill just before the run was marked finished.
         with trainer.optimiser.in_float32(), atomic_path(run.folder / "model") as draft:
             network.save(draft)
+            if ranges:
+                write_tensors(draft / STORED_RANGES, ranges)
             _write_card(run, draft, network.description, result)
         write_dev_predictions(run.folder, pairs)
         remove(run.folder / LESSONS)
         return run.finish(result)
 
     return task.processes.on_first(finish)
+
+
+def _input_ranges(task: Labelling) -> dict[str, Tensor] | None:
+    """What `--fast` rounds by, from some of the run's own text. It keeps none of that text."""
+    if not isinstance(encoder := task.model.encoder, FlatEncoder):
+        return None
+    windows = (w for step in task.steps(0) for example in step for w in example.passage.windows)
+    some = next(within_budget(windows, len, min(encoder.piece_budget, _RANGE_PIECES)))
+    return input_ranges(encoder, some)
 
 
 def _write_card(run: Run, model: Path, description: Description, result: dict[str, Any]) -> None:

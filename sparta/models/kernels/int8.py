@@ -2,18 +2,18 @@
 
 Plain int8 changes one tag in twenty, because a few channels and pieces of XLM-R's activations
 dwarf the rest. So each channel is shifted and shares its range with the weights (SmoothQuant), as
-measured on the bundled sample. The input plays no part in that, so the rounding is always the same.
+measured on the training text. The input plays no part in that, so the rounding is always the same.
 
 Shapes: N pieces, I inputs, O outputs.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import partial
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
+from sparta.models.activations import ranges_of
 from sparta.models.flat import FlatEncoder
 from sparta.models.kernels.backend import (
     Backend,
@@ -37,10 +37,11 @@ class Int8Linear(nn.Module):
     zero = 128
     """The unsigned byte that stands for 0."""
 
-    def __init__(self, linear: Linear, inputs_NI: Tensor, levels: int) -> None:
+    def __init__(self, linear: Linear, ranges: Tensor, levels: int, dtype: torch.dtype) -> None:
+        """`ranges` are those of `activations.ranges_of`."""
         super().__init__()
-        weight_OI, dtype = linear.weight.float(), inputs_NI.dtype
-        origin_I, step_I = self.fit(inputs_NI.float(), weight_OI.abs().amax(0) + 1e-6)
+        weight_OI = linear.weight.float()
+        origin_I, step_I = self.fit(ranges, weight_OI.abs().amax(0) + 1e-6)
         self._scale_I, self._shift_I = (1 / step_I).to(dtype), (-origin_I / step_I).to(dtype)
         scaled_OI = weight_OI / self._scale_I.float()
         self._steps_O = scaled_OI.abs().amax(1).clamp(min=1e-12) / levels
@@ -48,13 +49,13 @@ class Int8Linear(nn.Module):
         self._weight = torch.ops.onednn.qlinear_prepack(rounded_OI.char(), [1024, len(step_I)])
         self._zeros_O, self._gelu = torch.zeros(len(weight_OI), dtype=torch.long), linear.gelu
         # This bias makes the mean input's output exact, rounded weights and all.
-        mean_I = inputs_NI.float().mean(0)
+        _, _, mean_I, _ = ranges
         rounded_mean_O = rounded_OI @ (mean_I * self._scale_I + self._shift_I) * self._steps_O
         self._bias_O = linear.bias.float() + weight_OI @ mean_I - rounded_mean_O
 
-    def fit(self, inputs_NI: Tensor, largest_weights_I: Tensor) -> tuple[Tensor, Tensor]:
+    def fit(self, ranges: Tensor, largest_weights_I: Tensor) -> tuple[Tensor, Tensor]:
         """Fixed ranges, which suit the bounded output of a layer norm."""
-        low_I, high_I = inputs_NI.aminmax(dim=0)
+        low_I, high_I, _, _ = ranges
         reach_I = (high_I - low_I) / 2
         # A channel that happened to be quiet in the sample may not be quiet elsewhere.
         reach_I = reach_I.clamp(min=reach_I.median()) + 1e-6
@@ -80,9 +81,9 @@ class Int8Linear(nn.Module):
 class PerPieceInt8Linear(Int8Linear):
     """For unbounded inputs: each piece is scaled by its own largest value, so nothing clips."""
 
-    def fit(self, inputs_NI: Tensor, largest_weights_I: Tensor) -> tuple[Tensor, Tensor]:
-        spread_I = inputs_NI.std(0)
-        return inputs_NI.mean(0), ((spread_I + spread_I.median() + 1e-6) / largest_weights_I).sqrt()
+    def fit(self, ranges: Tensor, largest_weights_I: Tensor) -> tuple[Tensor, Tensor]:
+        _, _, mean_I, spread_I = ranges
+        return mean_I, ((spread_I + spread_I.median() + 1e-6) / largest_weights_I).sqrt()
 
     def steps(self, scaled_NI: Tensor) -> Tensor:
         return _largest(scaled_NI.abs()) / 126
@@ -99,8 +100,8 @@ class AfterGeluInt8Linear(PerPieceInt8Linear):
 
     zero = 0
 
-    def fit(self, inputs_NI: Tensor, largest_weights_I: Tensor) -> tuple[Tensor, Tensor]:
-        origin_I, step_I = super().fit(inputs_NI, largest_weights_I)
+    def fit(self, ranges: Tensor, largest_weights_I: Tensor) -> tuple[Tensor, Tensor]:
+        origin_I, step_I = super().fit(ranges, largest_weights_I)
         return torch.full_like(origin_I, _LOWEST_GELU), step_I
 
     def steps(self, scaled_NI: Tensor) -> Tensor:
@@ -128,7 +129,7 @@ def _check(levels: int, device: torch.device, dtype: torch.dtype) -> None:
     inputs, weight = inputs.sign() + 1, weight.sign() / 8
     for part, kind in _KINDS.items():
         linear = Linear(weight, bias, gelu=part == "widen").requires_grad_(False)
-        found = kind(linear, inputs.to(dtype), levels)(inputs.to(dtype))
+        found = kind(linear, ranges_of(inputs), levels, dtype)(inputs.to(dtype))
         require_agreement({"output": found}, {"output": linear(inputs)}, torch.bfloat16)
 
 
@@ -152,13 +153,11 @@ def weight_levels(backend: Backend) -> int | None:
 
 
 @torch.no_grad()
-def quantise(encoder: FlatEncoder, levels: int, windows: Sequence[np.ndarray]) -> None:
-    """Replace each linear layer by one that is fitted to its inputs on these windows."""
-
-    def replace(layer: nn.Module, part: str, linear: Linear, inputs: tuple[Tensor]) -> None:
-        setattr(layer, part, _KINDS[part](linear, inputs[0], levels))
-
-    for layer in encoder.layers:
-        for part in _KINDS:
-            getattr(layer, part).register_forward_pre_hook(partial(replace, layer, part))
-    encoder.encode(windows, None)
+def quantise(
+    encoder: FlatEncoder, levels: int, ranges: Mapping[str, Tensor], dtype: torch.dtype
+) -> None:
+    """Replace each linear layer by one that is fitted to the ranges of its inputs."""
+    for index, layer in enumerate(encoder.layers):
+        for part, kind in _KINDS.items():
+            own = ranges[f"{index}.{part}"]
+            setattr(layer, part, kind(getattr(layer, part), own, levels, dtype))
