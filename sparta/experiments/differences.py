@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from sparta.models.runs import Run
-from sparta.training.settings import FinetuneSettings, PretrainSettings
+from sparta.training.settings import DistilSettings, FinetuneSettings, PretrainSettings
 
+_SETTINGS_OF = {"pretrain": PretrainSettings, "distil": DistilSettings}
 Differences = dict[str, dict[str, Any]]
 """For each setting, its value in each run that has such a setting."""
 
@@ -21,7 +22,7 @@ def shown(value: Any) -> str:
 
 def settings_of(run: Run) -> dict[str, Any]:
     """An older record lacks the newer settings, and may have those of other commands."""
-    kind = PretrainSettings if run.record.kind == "pretrain" else FinetuneSettings
+    kind = _SETTINGS_OF.get(run.record.kind, FinetuneSettings)
     usual: dict[str, Any] = {
         one.name: [] if one.default == () else one.default for one in fields(kind)
     }
@@ -37,7 +38,8 @@ def differences_of(runs: Sequence[Run]) -> Differences:
             values.setdefault(name, {})[str(run.folder)] = value
     # An average records no files of its own.
     trained = [run for run in runs if run.record.data]
-    values |= {f"{role} files": _own_files(trained, role) for role in ("train", "dev", "test")}
+    roles = dict.fromkeys(role for run in trained for role in run.record.data)
+    values |= {f"{role} files": _own_files(trained, role) for role in roles}
     return {name: own for name, own in values.items() if _varies([*own.values()])}
 
 

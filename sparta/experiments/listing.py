@@ -11,7 +11,7 @@ from sparta.experiments.differences import Differences, differences_of, settings
 from sparta.experiments.folders import PLACE, RunPlace
 from sparta.experiments.outcomes import OUTCOME, RunSummary, dev_set_of, read_outcome, summary_of
 from sparta.experiments.rescoring import Rescorer
-from sparta.models.runs import RUNS, Run, read_run
+from sparta.models.runs import LABELLING_RUNS, RUNS, Run, read_run
 from sparta.runtime.liveness import is_claimed
 from sparta.runtime.paths import Paths, existing, files_under
 from sparta.runtime.progress import say
@@ -208,6 +208,6 @@ def _dev_set(run: Run, summary: RunSummary) -> str:
 
 def _precedence(group: list[ListedRun]) -> tuple[bool, bool, int, str]:
     """Real data before the sample, fine-tuning before what prepares it, then the most runs."""
-    is_final = any(run["command"] in ("finetune", "average") for run in group)
+    is_final = any(run["command"] in LABELLING_RUNS for run in group)
     is_real = not all(run["sample"] for run in group)
     return is_real, is_final, len(group), max(run["started"] for run in group)

@@ -15,7 +15,7 @@ from sparta.runtime.text_tables import Bold, text_table
 
 _LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
-_LATEX |= {"±": r"$\pm$", "†": r"\dag{}", "↑": r"$\uparrow$", "↓": r"$\downarrow$"}
+_LATEX |= {"±": r"$\pm$", "†": r"$\dagger$", "↑": r"$\uparrow$", "↓": r"$\downarrow$"}
 _MOST_COLUMNS_IN_HALF_A_PAGE = 5
 
 

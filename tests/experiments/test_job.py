@@ -112,7 +112,7 @@ def test_seeds_that_predict_only_o_are_marked(cli, grid, ran):
     path = grid("seeds = 2\nprior_bias = true\ndecoding = 'spans'\nlearning_rate = 1e-9")
     result = cli("experiment", path, "--json").json
     assert "2 (2 only O †)" in result["table"] and "† The mean includes" in result["table"]
-    assert r"only O \dag{}" in Path("runs/grid/results.tex").read_text("utf-8")
+    assert r"only O $\dagger$" in Path("runs/grid/results.tex").read_text("utf-8")
 
 
 def test_a_sample_run_says_so(cli, grid, ran):
