@@ -19,6 +19,7 @@ import subprocess
 import sys
 import time
 from collections import Counter, defaultdict
+from contextlib import nullcontext
 from datetime import date, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -105,13 +106,15 @@ def cases(rows: list[dict], model: str) -> None:
 
 def timed_run(articles: Path, model: str, with_events: bool) -> None:
     """One process's CPU seconds and peak memory, as JSON. Without events, it does as 0.1 did."""
-    from sparta.extraction import extractor, joining
+    from sparta.extraction import extractor, job, outputs
 
     if not with_events:
         extractor.events_of = lambda *_: ()
         extractor.language_of = lambda _: "en"
         extractor._gazetteer = lambda _: None
-        joining.plain_words = lambda _: []
+        job.Joined = lambda *_: SimpleNamespace(events=[], applied_to=iter)
+        outputs.open_store = lambda *_: nullcontext(lambda _: None)
+        outputs.count_rows = lambda *_: ()
     with TemporaryDirectory() as scratch:
         sparta.extract(articles, model=model, out=Path(scratch, "out"))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

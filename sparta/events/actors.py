@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 _FUNCTION_WORDS = frozenset(
@@ -105,7 +106,11 @@ def _compared(ours: frozenset[str], theirs: frozenset[str]) -> int:
 
 
 def _stems(texts: Iterable[str]) -> frozenset[str]:
-    text = " ".join(texts).lower()
+    return _stems_of(" ".join(texts).lower())
+
+
+@lru_cache(maxsize=4096)
+def _stems_of(text: str) -> frozenset[str]:
     if not text.isascii():
         text = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
     return frozenset(_stem(w) for w in _WORD.findall(text) if w not in _FUNCTION_WORDS) - {""}

@@ -10,7 +10,7 @@ from sparta.events.event_places import NamedPlace, StoryPlaces
 from sparta.events.forms import main_form
 from sparta.events.gazetteer import Gazetteer
 from sparta.events.grouping import ClauseGroup, groups_of
-from sparta.events.story import Story
+from sparta.events.story import TaggedStory
 from sparta.formats.table_writers import as_text
 
 _PLACE_FIELDS = ("admin1", "country", "geonameid", "latitude", "longitude")
@@ -23,7 +23,7 @@ def events_of(
     parts = filter(None, (article, article.headline))
     if not any("B-trigger" in (s.tags or ()) for part in parts for s in part.sentences):
         return ()
-    story = Story(article)
+    story = TaggedStory(article)
     events: list[Event] = []
     for group in groups_of(story, StoryPlaces(story, country, gazetteer)):
         for place in group.places or [None]:
@@ -32,7 +32,7 @@ def events_of(
 
 
 def _event(
-    article: Document, number: int, story: Story, group: ClauseGroup, place: NamedPlace | None
+    article: Document, number: int, story: TaggedStory, group: ClauseGroup, place: NamedPlace | None
 ) -> Event:
     text = story.text
     clauses = [

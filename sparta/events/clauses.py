@@ -10,7 +10,7 @@ from sparta.events.event_days import NamedDay, day_in
 from sparta.events.event_places import NamedPlace, StoryPlaces
 from sparta.events.factuality import has_happened
 from sparta.events.forms import form_of
-from sparta.events.story import Passage, Story, cause_start
+from sparta.events.story import StoryPassage, TaggedStory, cause_start
 
 _JOINT = re.compile(r"(?i);|,? (?:and|while|whereas|but|y|mientras|pero|e|enquanto|mas)\s|, ")
 _MOST_JOINTS = 20
@@ -27,7 +27,7 @@ _AT_A_PLACE = re.compile(r"(?i)\b(?:in|en|em|n[ao])\s+$")
 
 @dataclass(frozen=True, slots=True)
 class Clause:
-    passage: Passage
+    passage: StoryPassage
     day: NamedDay | None
     places: list[NamedPlace]
     actors: Actors
@@ -37,7 +37,7 @@ class Clause:
     """It opens with a word such as "separately"."""
 
 
-def clauses_of(story: Story, places: StoryPlaces) -> Iterator[Clause]:
+def clauses_of(story: TaggedStory, places: StoryPlaces) -> Iterator[Clause]:
     """Those of the body, and then those of the headline."""
     is_about_a_plan = has_events = False
     for passage in story.body + story.headline:
@@ -58,18 +58,20 @@ def clauses_of(story: Story, places: StoryPlaces) -> Iterator[Clause]:
         yield from _parts(story, places, whole)
 
 
-def _is_noun(story: Story, trigger: tuple[int, int]) -> bool:
+def _is_noun(story: TaggedStory, trigger: tuple[int, int]) -> bool:
     return bool(_NOUN.search(story.text, max(trigger[0] - 40, 0), trigger[0]))
 
 
-def _only_names_it(story: Story, trigger: tuple[int, int], triggers: list[tuple[int, int]]) -> bool:
+def _only_names_it(
+    story: TaggedStory, trigger: tuple[int, int], triggers: list[tuple[int, int]]
+) -> bool:
     """In "will march to protest", the second trigger is the purpose of the first."""
     before = story.text[max(trigger[0] - 12, 0) : trigger[0]].lower()
     return trigger != triggers[0] and before.endswith((" to ", " in ", " para ", " en ", " em "))
 
 
 def _clause(
-    story: Story, places: StoryPlaces, passage: Passage, whole: Clause | None = None
+    story: TaggedStory, places: StoryPlaces, passage: StoryPassage, whole: Clause | None = None
 ) -> Clause:
     own = [span.confidence or 0 for span in passage.spans if span.label == "trigger"]
     if whole and not own:
@@ -83,7 +85,7 @@ def _clause(
     return Clause(passage, day, places.of(passage), actors, form, confidence, starts_anew)
 
 
-def _parts(story: Story, places: StoryPlaces, whole: Clause) -> Iterator[Clause]:
+def _parts(story: TaggedStory, places: StoryPlaces, whole: Clause) -> Iterator[Clause]:
     """There are two in "Nurses marched in Leeds on Monday and in York on Tuesday"."""
     passage, text, day = whole.passage, story.text, whole.day
     joints = list(_JOINT.finditer(text, passage.start, passage.end))[:_MOST_JOINTS]
@@ -109,7 +111,11 @@ def _parts(story: Story, places: StoryPlaces, whole: Clause) -> Iterator[Clause]
 
 
 def _are_two_places(
-    story: Story, ours: NamedPlace, theirs: NamedPlace, left: Passage, right: Passage
+    story: TaggedStory,
+    ours: NamedPlace,
+    theirs: NamedPlace,
+    left: StoryPassage,
+    right: StoryPassage,
 ) -> bool:
     if not ours.differs_from(theirs) or theirs.start >= cause_start(story.text, right):
         return False

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from sparta.events.actors import has_content
 from sparta.events.sizes import CrowdSize, crowd_size
-from sparta.events.story import Passage, Story
+from sparta.events.story import StoryPassage, TaggedStory
 
 # A figure further than this from "hundreds" or "thousands" counts some other people.
 _SMALLEST_SHARE, _LARGEST_MULTIPLE = 0.25, 100
@@ -22,7 +22,7 @@ _NEEDS_A_KIND = re.compile(
 )
 
 
-def size_in(story: Story, passages: Iterable[Passage]) -> CrowdSize | None:
+def size_in(story: TaggedStory, passages: Iterable[StoryPassage]) -> CrowdSize | None:
     """The first size is the crowd's. A later one counts only as another estimate of it."""
     size = None
     for passage in sorted(passages, key=lambda passage: passage.start):
@@ -45,7 +45,7 @@ def size_in(story: Story, passages: Iterable[Passage]) -> CrowdSize | None:
     return size
 
 
-def crowd_in(story: Story, passages: list[Passage]) -> Iterator[str]:
+def crowd_in(story: TaggedStory, passages: list[StoryPassage]) -> Iterator[str]:
     """The first people named. Later sentences add allies, who would join it to other events."""
     spans = next(filter(None, (passage.labelled("participant") for passage in passages)), [])
     return (_with_its_kind(story.text, *span) for span in spans)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from sparta.events.dates import ResolvedDate, find_date_phrases, resolve_dates
-from sparta.events.story import Passage, Story, cause_start
+from sparta.events.story import StoryPassage, TaggedStory, cause_start
 
 _FRESH, _NEWS = timedelta(days=2), timedelta(days=7)
 _PRECISIONS = ("day", "week", "month", "year", None)
@@ -42,7 +42,7 @@ class NamedDay:
         )
 
 
-def day_in(story: Story, passage: Passage) -> NamedDay | None:
+def day_in(story: TaggedStory, passage: StoryPassage) -> NamedDay | None:
     """Never the day on which someone spoke, and never one that is still to come."""
     text, lang = story.text, story.lang
     tagged = passage.labelled("etime")

@@ -10,7 +10,7 @@ from functools import cached_property
 from sparta.events.gazetteer import Gazetteer
 from sparta.events.place_names import find_place_names
 from sparta.events.places import Place, resolve_places
-from sparta.events.story import Passage, Story, cause_start
+from sparta.events.story import StoryPassage, TaggedStory, cause_start
 
 _PRECISIONS = ("town", "admin1", None, "country")
 _SAME_TOWN_KM = 20
@@ -81,7 +81,9 @@ def kilometres_between(first: Place, second: Place) -> float:
 class StoryPlaces:
     """The names in a story, resolved together, since each helps to tell what the others mean."""
 
-    def __init__(self, story: Story, country: str | None, gazetteer: Gazetteer | None) -> None:
+    def __init__(
+        self, story: TaggedStory, country: str | None, gazetteer: Gazetteer | None
+    ) -> None:
         self._text, self._country, self._gazetteer = story.text, country, gazetteer
         self._body = story.body
         self._scanned: set[tuple[int, int]] = set()
@@ -112,10 +114,10 @@ class StoryPlaces:
     def are_in_body(self) -> bool:
         return any(map(self.of, self._body))
 
-    def count_in(self, passage: Passage) -> int:
+    def count_in(self, passage: StoryPassage) -> int:
         return len(self._by_sentence[passage.sentence])
 
-    def of(self, passage: Passage) -> list[NamedPlace]:
+    def of(self, passage: StoryPassage) -> list[NamedPlace]:
         """Its most exact place, with the others of its list where it stands in one."""
         names = [
             n for n in self._by_sentence[passage.sentence] if passage.start <= n.start < passage.end
@@ -131,7 +133,7 @@ class StoryPlaces:
         is_weak = next(any(rank[:2]) for rank in ranked if rank[-1] == index)
         return [replace(name, is_weak=is_weak) for name in self._list_around(names, index)]
 
-    def _names(self, passage: Passage) -> list[tuple[tuple[int, int], bool]]:
+    def _names(self, passage: StoryPassage) -> list[tuple[tuple[int, int], bool]]:
         """Each name, and whether the model marked it as a place."""
         tagged = passage.labelled("place")
         scanned = self._known(passage.start, passage.end)
@@ -159,7 +161,7 @@ class StoryPlaces:
             if (first := opening.end() if opening else first) < last:
                 yield first, last
 
-    def _ranked(self, passage: Passage, names: list[NamedPlace]) -> Iterator[tuple[int, ...]]:
+    def _ranked(self, passage: StoryPassage, names: list[NamedPlace]) -> Iterator[tuple[int, ...]]:
         text, cause = self._text, cause_start(self._text, passage)
         bodies = passage.labelled("target", "organizer")
         buildings = [

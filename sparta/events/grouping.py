@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from sparta.events.clauses import Clause, clauses_of
 from sparta.events.event_days import NamedDay, day_in
 from sparta.events.event_places import NamedPlace, StoryPlaces
-from sparta.events.story import Passage, Story
+from sparta.events.story import StoryPassage, TaggedStory
 
 # A clause is compared with this many earlier events, so that a very long text takes linear time.
 _MOST_RECENT = 20
@@ -22,7 +22,7 @@ class ClauseGroup:
     clauses: list[Clause] = field(default_factory=list)
     day: NamedDay | None = None
     places: list[NamedPlace] = field(default_factory=list)
-    background: list[Passage] = field(default_factory=list)
+    background: list[StoryPassage] = field(default_factory=list)
     """Sentences without a trigger that follow its own."""
 
     def admits(self, clause: Clause) -> bool:
@@ -63,7 +63,7 @@ class ClauseGroup:
                 self.places = places
 
 
-def groups_of(story: Story, places: StoryPlaces) -> list[ClauseGroup]:
+def groups_of(story: TaggedStory, places: StoryPlaces) -> list[ClauseGroup]:
     groups: list[ClauseGroup] = []
     latest: list[ClauseGroup] = []
     for clause in clauses_of(story, places):
@@ -80,7 +80,7 @@ def groups_of(story: Story, places: StoryPlaces) -> list[ClauseGroup]:
     return _without_repeats(groups)
 
 
-def _share_background(story: Story, groups: list[ClauseGroup]) -> None:
+def _share_background(story: TaggedStory, groups: list[ClauseGroup]) -> None:
     owner = {c.passage.sentence: group for group in groups for c in group.clauses}
     current = groups[0] if groups else None
     for passage in story.body:
@@ -90,7 +90,7 @@ def _share_background(story: Story, groups: list[ClauseGroup]) -> None:
             current.background.append(passage)
 
 
-def _complete(group: ClauseGroup, story: Story, places: StoryPlaces) -> None:
+def _complete(group: ClauseGroup, story: TaggedStory, places: StoryPlaces) -> None:
     """What its own sentences leave open comes from the lead, and last from the dateline."""
     own = [clause.passage for clause in group.clauses]
     taken = {passage.sentence for passage in own}

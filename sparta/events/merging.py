@@ -2,10 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from sparta.events.actors import Actors, actors_of
 from sparta.events.event import SPAN_FIELDS, Event, distinct
@@ -17,8 +16,7 @@ _MOST_RIVALS = 32
 _COPIED_SENTENCE = 100
 
 
-@dataclass(slots=True)
-class _Cluster:
+class _Cluster(Struct, gc=False):
     reports: list[Event]
     actors: Actors
 
@@ -27,7 +25,7 @@ class _Cluster:
         self.actors = self.actors.completed_by(actors)
 
 
-def merge_events(reports: Iterable[Event], originals: Mapping[int, int]) -> list[Event]:
+def merge_events(reports: Sequence[Event], originals: Mapping[int, int]) -> list[Event]:
     """Each report is an event as one article tells it, and they come in the articles' order.
 
     `originals` maps the position of an article that is a copy to that of its original.
@@ -36,14 +34,15 @@ def merge_events(reports: Iterable[Event], originals: Mapping[int, int]) -> list
     rivals: defaultdict[Hashable, list[_Cluster]] = defaultdict(list)
     by_source: dict[Hashable, _Cluster] = {}
     turns: Counter[Hashable] = Counter()
+    with_copies = set(originals.values())
     for report in reports:
         (account,) = report.accounts
         actors = actors_of(account.crowd, report.organizers, report.place or "")
         key, cluster, copied = _key(report), None, None
-        if key:
+        source = originals.get(account.position, account.position)
+        if key and source in with_copies:
             # A copy's second strike in a town is its original's second strike there.
             turns[key, account.position] += 1
-            source = originals.get(account.position, account.position)
             copied = key, source, turns[key, account.position]
             cluster = by_source.get(copied)
             if cluster and cluster.actors.agreement(actors) < 0:

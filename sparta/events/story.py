@@ -32,7 +32,7 @@ _CAUSE = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class StoryPassage:
     """A sentence, or one of its clauses. Offsets point into the story's text."""
 
     start: int
@@ -47,12 +47,12 @@ class Passage:
     def labelled(self, *labels: str) -> list[tuple[int, int]]:
         return [(s.start or 0, s.end or 0) for s in self.spans if s.label in labels]
 
-    def part(self, start: int, end: int) -> "Passage":
+    def part(self, start: int, end: int) -> "StoryPassage":
         spans = tuple(span for span in self.spans if start <= (span.start or 0) < end)
         return replace(self, start=start, end=end, spans=spans)
 
 
-class Story:
+class TaggedStory:
     """The headline column follows the body in `text`, so that the body keeps its offsets."""
 
     def __init__(self, article: Document) -> None:
@@ -63,7 +63,7 @@ class Story:
         self.text = article.text or ""
         self._headline_start = len(self.text) + 2
         self.body = list(_passages(article, 0))
-        self.headline: list[Passage] = []
+        self.headline: list[StoryPassage] = []
         if article.headline:
             self.text += f"\n\n{article.headline.text}"
             self.headline = list(_passages(article.headline, self._headline_start))
@@ -92,7 +92,7 @@ class Story:
                 return index
         return 0
 
-    def _read_day_in(self, dateline: Passage) -> None:
+    def _read_day_in(self, dateline: StoryPassage) -> None:
         line = self.text[dateline.start : dateline.end].partition("(")[0].strip(" .-–—:")
         if any(map(str.isdigit, line)):
             (day,) = resolve_dates(line, [(0, len(line))], self.published, self.lang)
@@ -100,12 +100,12 @@ class Story:
             if day and day.precision == "day" and delay in range(_LONGEST_DELAY + 1):
                 self.today = day.date
 
-    def _is_title(self, passage: Passage) -> bool:
+    def _is_title(self, passage: StoryPassage) -> bool:
         ending = self.text[passage.end - 1 : self.body[1].start]
         return ending[0].isalnum() and "\n" in ending
 
 
-def _passages(document: Document, shift: int) -> Iterator[Passage]:
+def _passages(document: Document, shift: int) -> Iterator[StoryPassage]:
     spans = defaultdict(list)
     for span in document.spans:
         if has_content(span.text):
@@ -114,10 +114,10 @@ def _passages(document: Document, shift: int) -> Iterator[Passage]:
     for index, sentence in enumerate(document.sentences):
         start, end = (at + shift for at in sentence.extent)
         own = tuple(spans[index])
-        yield Passage(start, end, own, (start, end), sentence.event, sentence.probability)
+        yield StoryPassage(start, end, own, (start, end), sentence.event, sentence.probability)
 
 
-def cause_start(text: str, passage: Passage) -> int:
+def cause_start(text: str, passage: StoryPassage) -> int:
     """Where the passage turns from the protest to what it is about, or else the passage's end."""
     triggers = passage.labelled("trigger")
     found = triggers and _CAUSE.search(text, triggers[0][0], passage.end)

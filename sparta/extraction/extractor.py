@@ -54,7 +54,7 @@ class Extractor:
         self.predictor = Predictor(model, fast=fast, force=force)
         self.predictor.require(SPANS)
         self._gazetteer = _gazetteer(gazetteer)
-        self.gazetteer_name = self._gazetteer and _name_of(gazetteer)
+        self.gazetteer_name = _name_of(gazetteer) if self._gazetteer else None
         self.trained_on_sample = any(d.trained_on_sample for d in self.predictor.descriptions)
         if self.trained_on_sample:
             say("This model learnt from the bundled fictional sample. It is unfit for real news.")

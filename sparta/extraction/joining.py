@@ -17,7 +17,7 @@ from sparta.extraction.folder import events_by_position
 class Joined:
     def __init__(self, articles: Iterable[Document], total: int) -> None:
         self._originals: dict[int, int] = {}
-        self.events = merge_events(self._reports(articles, total), self._originals)
+        self.events = merge_events(list(self._reports(articles, total)), self._originals)
 
     def applied_to(self, articles: Iterable[Document]) -> Iterator[Document]:
         """The same articles again, each with its merged events and its original."""

@@ -35,6 +35,8 @@ def as_text(value: Any) -> str:
 def csv_cell(value: Any) -> Any:
     if value is None or type(value) in (int, float, date):
         return value
+    if type(value) is str and value[:1].isalnum():  # Most cells, and the pattern is slow.
+        return value
     text = as_text(value)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
