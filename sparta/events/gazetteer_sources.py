@@ -69,6 +69,8 @@ def _read_lines(lines: Iterable[str], name: str) -> Iterator[GeoName]:
         try:
             if len(cells) < _COLUMNS:
                 raise ValueError(f"it has {len(cells)} of {_COLUMNS} tab-separated columns")
+            if not cells[0].strip().isdecimal():
+                raise ValueError(f"its id is {cells[0][:20]!r}, and not a plain number")
             kind, feature = cells[6].strip(), cells[7].strip()
             if (kind == "P" and feature not in _FORMER) or _is_region(feature):
                 yield _row(cells, feature if kind != "P" else "PPL")

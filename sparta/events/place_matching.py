@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sparta.events import place_words as words
-from sparta.events.gazetteer import Gazetteer, Reading
+from sparta.events.gazetteer import LARGE_TOWN, Gazetteer, Reading
 from sparta.events.gazetteer_regions import Role
 from sparta.events.place_words import WORD, name_key, word_key
 
@@ -103,7 +103,8 @@ class NameMatcher:
             return () if written.islower() and " " in name.key else tuple(named)
         people = tuple(one for one in name.readings if one.role == Role.PEOPLE)
         is_adjective = self._key_before(name) == "capital" if people else False
-        if people and (is_adjective or not any(r.role == Role.NAME and r.is_large for r in places)):
+        is_taken = any(one.role == Role.NAME and one.population >= LARGE_TOWN for one in places)
+        if people and (is_adjective or not is_taken):
             return people
         if name.is_word and written.islower():
             return tuple(one for one in places if one.role == Role.NAME)

@@ -94,10 +94,15 @@ def _is_likely(
     if any_case and name.is_word:
         return cue == _STRONG and fame >= 1_000_000 and name.has_large_town
     if cue == _NONE:
-        return not name.is_word and fame >= 1_000_000 and _is_home_town(name, country)
+        is_known = fame >= 1_000_000 and (any_case or name.has_large_town)
+        return is_known and not name.is_word and _is_home_town(name, country)
     if any_case:
-        return fame >= (50_000 if cue == _STRONG else 300_000)
-    return fame >= (LARGE_TOWN if cue == _WEAK else 20_000 if name.is_word else 0)
+        return fame >= (20_000 if cue == _STRONG else 300_000)
+    # English gives hardly any town an article, so "at the Stade" names something else.
+    if cue == _WEAK or next(words_before(text, name.start), "") == "the":
+        return fame >= LARGE_TOWN
+    is_doubtful = name.is_word or all(one.role == Role.ALTERNATE for one in name.readings)
+    return fame >= (10_000 if is_doubtful else 0)
 
 
 def _is_home_town(name: Toponym, country: str | None) -> bool:
@@ -177,7 +182,8 @@ def _unknown_items(
     edges = [start, *(edge for joint in joints for edge in joint), end]
     items = []
     for left, right in zip(edges[::2], edges[1::2], strict=True):
-        proper = [w for w in WORD.finditer(text, left, right) if word_key(w[0]) not in _FILLERS]
-        if proper and taken.isdisjoint(range(left, right)):
+        proper = [word for word in WORD.finditer(text, left, right) if not word[0].islower()]
+        is_name = any(word_key(word[0]) not in _FILLERS for word in proper)
+        if is_name and taken.isdisjoint(range(left, right)):
             items.append((proper[0].start(), proper[-1].end()))
     return items

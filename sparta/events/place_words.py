@@ -79,16 +79,21 @@ SETTLEMENTS = _keys("town village township county province residents villagers")
 # "Leeds nurses" are in Leeds.
 LOCALS = _keys("""police students teachers nurses doctors workers drivers traders youths
     activists protesters demonstrators streets protest protests rally march strike riot riots""")
-CONTINENTS = _keys("africa asia europe europa oceania")
+WORLD_REGIONS = _keys("""africa asia europe europa oceania atlantic pacific pacífico caribbean
+    caribe mediterranean mediterráneo sahara sahel levant""") | {
+    "middle east",
+    "far east",
+    "mar negro",
+}
 DESCRIPTORS = ARTICLES | OF | TOWN_WORDS | PROVINCE_WORDS | PARTS
 # GeoNames has a town for many of these, but on their own they never mean it.
 NEVER = (
-    (DESCRIPTORS | AND | AT | TOWARDS | CALENDAR | CONTINENTS | TITLES | INSTITUTIONS)
+    (DESCRIPTORS | AND | AT | TOWARDS | CALENDAR | WORLD_REGIONS | TITLES | INSTITUTIONS)
     | (STREET_AFTER | STREET_BEFORE)
     | _keys("""he she it we they i you his her its their our this that these those some many most
     all as an by for with but if is was are were be so not one two ten here there when while
     un una uno um uma se su sus con com sin sem que como más aquí al lo ya já eu
     ap afp upi efe reuters lusa parliament congress senate government union protest strike
     english spanish french arabic christmas easter navidad pascua páscoa
-    island islands isla ilha""")
+    island islands isla ilha free federal national nacional""")
 )
