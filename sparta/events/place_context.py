@@ -119,7 +119,7 @@ def _favoured(counts: Counter[str], country: str | None) -> dict[str, float]:
     language = max(
         _COMMON_WORDS, key=lambda one: sum(counts[w] for w in _COMMON_WORDS[one].split())
     )
-    favoured = dict.fromkeys(_SPOKEN_IN[language].split(), _OWN_LANGUAGE)
+    favoured: dict[str, float] = dict.fromkeys(_SPOKEN_IN[language].split(), _OWN_LANGUAGE)
     for code, signs in _SIGNS.items():
         if any(sign in counts for sign in signs.split()):
             favoured[code] = favoured.get(code, 1) * _SIGN
