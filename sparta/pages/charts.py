@@ -26,6 +26,7 @@ _STYLE: dict[str, Any] = {
     "svg.fonttype": "none",
     "svg.hashsalt": "sparta",
     "font.size": 8.5,
+    "xtick.major.pad": 5,
     "axes.grid": True,
     "axes.grid.axis": "y",
     "axes.labelcolor": _MUTED,

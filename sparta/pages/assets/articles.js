@@ -10,6 +10,7 @@ function layered(text, from, to, [layer, ...inner]) {
   const [ranges, wrap] = layer;
   const nodes = [];
   for (const range of ranges) {
+    if (range[0] >= to) break;
     const [start, end] = [Math.max(range[0], from), Math.min(range[1], to)];
     if (start >= end) continue;
     nodes.push(...layered(text, from, start, inner), wrap(layered(text, start, end, inner), range));

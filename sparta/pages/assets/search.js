@@ -7,6 +7,7 @@ const events = JSON.parse(byId("events-data").textContent).map((row) => {
 });
 const SEARCHED = `evidence place admin1 country place_text date date_text size_text form participants
   organizers targets facilities triggers event`.split(/\s+/);
+const MOST_MARKED = 2000; // In one text. One letter can occur far more often than a browser can mark it.
 const eventById = new Map(events.map((event) => [event.event, event]));
 
 // A stretch of an article is [text, spans, evidence].
@@ -53,7 +54,7 @@ function search(query = "") {
     return { inArticle, inEvent: (event) => pattern.test(event.searched) || event.reports.some(inArticle) };
   });
   const any = new RegExp(sources.join("|"), "gi");
-  const hits = (text) => (sources.length ? [...text.matchAll(any)].map((hit) => [hit.index, hit.index + hit[0].length]) : []);
+  const hits = (text) => (sources.length ? [...text.matchAll(any)].slice(0, MOST_MARKED).map((hit) => [hit.index, hit.index + hit[0].length]) : []);
   const hasEvent = remembered((event) => tests.every((test) => test.inEvent(event)));
   const hasArticle = (article) => tests.every((test) => test.inArticle(article));
   return (lastSearch = { query, hits, hasEvent, hasArticle });
