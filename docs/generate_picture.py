@@ -31,7 +31,7 @@ def main(model: str, folder: Path) -> None:
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
         page.set_viewport_size({"width": 1180, "height": 900})
-        page.goto(f"{(folder / 'protests/report.html').as_uri()}#order=-Size")
+        page.goto(f"{(folder / 'protests/report.html').as_uri()}#order=-Size&confidence=0.9")
         page.locator(".opener").first.click()
         page.mouse.move(0, 0)
         page.evaluate("scrollTo(0, 0)")
