@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sparta.coding.instructions import NAME
 from sparta.coding.sample import CoderCopy
-from sparta.coding.workbook import PROTEST, RECORD_HEADER, columns_of
+from sparta.coding.workbook import NOTE, PROTEST, RECORD_HEADER, columns_of
 from sparta.errors import InputError
 from sparta.formats.packed import LARGEST_UNPACKED
 from sparta.formats.workbooks import read_sheets
@@ -58,7 +58,7 @@ def open_filled(path: Path) -> FilledWorkbook:
     sheet, rows = tables[0]
     header = [_tidy(name).lower() for name in sheet.header]
     for name in columns_of(copy.is_blind):
-        if header.count(name) != 1 and name not in ("row", "text"):
+        if header.count(name) != 1 and name not in ("row", "text", NOTE):
             raise InputError(
                 f"{path} needs one column named {name!r} on the sheet {sheet.title}, and has "
                 f"{header.count(name)}. Put the header back as it was."

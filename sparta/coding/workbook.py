@@ -1,6 +1,7 @@
 """The workbook that a coder fills in. Every row says what it is, so the rows may be sorted."""
 
 import base64
+import re
 import textwrap
 import zlib
 from collections.abc import Iterator
@@ -24,6 +25,8 @@ _WIDTHS = {"row": 7, "article": 9, "kind": 9, "text": 70, PROTEST: 11, DECISION:
 _WIDTHS |= {name: 13 for pair in YOURS.items() for name in pair} | {SAME_AS: 11, NOTE: 30}
 # A row can be only so high, and Excel scrolls by whole rows. Long articles take many.
 _CELL_CHARACTERS, _HIGHEST_ROW = 700, 409
+_UP_TO = rf"\S.{{0,{_CELL_CHARACTERS}}}"
+_PART = re.compile(rf"{_UP_TO}(?:$|[.!?][\"”]?(?=\s))|{_UP_TO}(?=\s)|{_UP_TO}")
 Row = dict[str, str]
 """By column. An empty string marks a cell to fill in."""
 
@@ -103,7 +106,7 @@ def _write_articles(sheet: Any, copy: CoderCopy, styles: dict[str, Any]) -> None
 
 def _height(text: str, width: int) -> int:
     """In points. LibreOffice would leave a row one line high, whatever it holds."""
-    lines = sum(len(textwrap.wrap(line, width)) for line in text.splitlines())
+    lines = sum(len(textwrap.wrap(line, width + width // 12)) for line in text.splitlines())
     return min(15 * max(1, lines) + 2, _HIGHEST_ROW)
 
 
@@ -131,7 +134,7 @@ def _rows(article: SampledArticle, is_blind: bool) -> Iterator[Row]:
 
 def _parts(text: str) -> Iterator[str]:
     for paragraph in text.splitlines():
-        yield from textwrap.wrap(paragraph.strip(), _CELL_CHARACTERS, break_on_hyphens=False)
+        yield from _PART.findall(paragraph.strip())
 
 
 def _evidence(article: SampledArticle, claim: Claim) -> str:

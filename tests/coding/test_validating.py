@@ -92,6 +92,14 @@ def test_sorting_filtering_and_retyping_change_nothing(cli, coder):
         assert Path("clean", name).read_bytes() == Path("messy", name).read_bytes()
 
 
+def test_a_workbook_that_libreoffice_saved(cli):
+    """It is sorted and filtered, and has a retyped day and two half-finished articles."""
+    result = cli("validate", Path(__file__).with_name("libreoffice.xlsx"), "--json").json
+    assert (result["coders"], result["problems"]) == (["Coder A"], 2)
+    found = values(result)
+    assert (found["article recall"], found["day accuracy"]) == pytest.approx((4 / 5, 1 / 4))
+
+
 def test_what_is_unanswered_is_never_agreement(cli, coder):
     assert "No article has an answer" in cli("validate", "review.xlsx").err
     found = values(sparta.validate(coder.say("a", "yes").say("b", "no").save(), out="validated"))
