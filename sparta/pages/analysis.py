@@ -9,7 +9,7 @@ from sparta.document import Document
 from sparta.evaluation.counts import Scores
 from sparta.formats.table_writers import as_text
 from sparta.highlighting import in_reading_order
-from sparta.pages.levels import Classes, Compared, Confusion, Groupings, Level, Mistake
+from sparta.pages.levels import Classes, Confusion, Groupings, JudgedPassage, Level, Mistake
 from sparta.pages.span_errors import Spans
 from sparta.subtasks import SUBTASKS, Subtask
 from sparta.training.dev_scores import scores_by_language
@@ -80,7 +80,7 @@ class Analysis:
         counts = Counter(case["kind"] for case in self.cases if case["list"] == 0)
         return {kind: counts[kind] for kind in self.level.kinds}
 
-    def _add(self, passage: Compared, document: Document, number: int) -> None:
+    def _add(self, passage: JudgedPassage, document: Document, number: int) -> None:
         gold, *answers = passage.answers
         found = [list(self.level.mistakes(gold, answer)) for answer in answers]
         if not any(found):

@@ -14,7 +14,7 @@ _DOCUMENT_WORDS = 400
 Confusion = Counter[tuple[str, str]]
 
 
-class Compared(NamedTuple):
+class JudgedPassage(NamedTuple):
     sentence: int | None
     """Its index in the document, unless it is the whole document."""
     text: Sequence[str]
@@ -39,14 +39,14 @@ class Level(ABC):
     """What the confusion matrix counts."""
 
     @abstractmethod
-    def passages(self, sides: Sequence[Document]) -> Iterator[Compared]:
+    def passages(self, sides: Sequence[Document]) -> Iterator[JudgedPassage]:
         """Of one document, given as gold and then as each system predicts it."""
 
     @abstractmethod
     def mistakes(self, gold: Any, predicted: Any) -> Iterable[Mistake]: ...
 
     @abstractmethod
-    def confusion(self, passage: Compared) -> Confusion:
+    def confusion(self, passage: JudgedPassage) -> Confusion:
         """Between gold and the last system."""
 
     @abstractmethod
@@ -66,20 +66,20 @@ class Classes(Level):
     def __init__(self, counted: str) -> None:
         self.counted = counted
 
-    def passages(self, sides: Sequence[Document]) -> Iterator[Compared]:
+    def passages(self, sides: Sequence[Document]) -> Iterator[JudgedPassage]:
         units: Iterable[tuple[int | None, Sequence[Any]]] = [(None, sides)]
         if self.counted == "sentences":
             units = enumerate(zip(*(side.sentences for side in sides), strict=True))
         for index, unit in units:
             if all(side.label is not None for side in unit):
                 words = unit[0].words or (sides[0].text or "").split()
-                yield Compared(index, _opening(words), [_CLASSES[side.label] for side in unit])
+                yield JudgedPassage(index, _opening(words), [_CLASSES[side.label] for side in unit])
 
     def mistakes(self, gold: str, predicted: str) -> Iterable[Mistake]:
         if gold != predicted:
             yield Mistake("missed" if gold == _CLASSES[1] else "spurious")
 
-    def confusion(self, passage: Compared) -> Confusion:
+    def confusion(self, passage: JudgedPassage) -> Confusion:
         return Counter([(passage.answers[0], passage.answers[-1])])
 
     def classes(self, confusion: Confusion) -> list[str]:
@@ -96,12 +96,12 @@ class Groupings(Level):
     }
     counted = "pairs of sentences"
 
-    def passages(self, sides: Sequence[Document]) -> Iterator[Compared]:
+    def passages(self, sides: Sequence[Document]) -> Iterator[JudgedPassage]:
         rows = zip(*(side.sentences for side in sides), strict=True)
         grouped = [row for row in rows if all(sentence.event is not None for sentence in row)]
         if grouped:
             answers = [_renumbered([s.event for s in side]) for side in zip(*grouped, strict=True)]
-            yield Compared(None, [" ".join(row[0].words) for row in grouped], answers)
+            yield JudgedPassage(None, [" ".join(row[0].words) for row in grouped], answers)
 
     def mistakes(self, gold: list[int], predicted: list[int]) -> Iterable[Mistake]:
         for kind, whole, parts in (("merged", predicted, gold), ("split", gold, predicted)):
@@ -112,7 +112,7 @@ class Groupings(Level):
                 sides = [[(i, side[i]) for i in wrong] for side in (gold, predicted)]
                 yield Mistake(kind, sides[0], sides[1])
 
-    def confusion(self, passage: Compared) -> Confusion:
+    def confusion(self, passage: JudgedPassage) -> Confusion:
         def pairs(events: Iterable[Any]) -> int:
             return sum(comb(size, 2) for size in Counter(events).values())
 

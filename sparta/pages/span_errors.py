@@ -8,7 +8,7 @@ from typing import ClassVar
 from sparta.document import Document, runs_of
 from sparta.evaluation.scores import plain_words
 from sparta.highlighting import in_reading_order
-from sparta.pages.levels import Compared, Confusion, Level, Mistake
+from sparta.pages.levels import Confusion, JudgedPassage, Level, Mistake
 
 NO_SPAN = "no span"
 
@@ -25,12 +25,14 @@ class Spans(Level):
     }
     counted = "words"
 
-    def passages(self, sides: Sequence[Document]) -> Iterator[Compared]:
+    def passages(self, sides: Sequence[Document]) -> Iterator[JudgedPassage]:
         if len({tuple(sentence.words for sentence in side.sentences) for side in sides}) > 1:
             yield _recut(sides)
             return
         for index, row in enumerate(zip(*(side.sentences for side in sides), strict=True)):
-            yield Compared(index, row[0].words, [runs(sentence.tags or ()) for sentence in row])
+            yield JudgedPassage(
+                index, row[0].words, [runs(sentence.tags or ()) for sentence in row]
+            )
 
     def mistakes(self, gold: list[LabelledRun], predicted: list[LabelledRun]) -> Iterable[Mistake]:
         """One for each gold span that was not found, and one for each span made from nothing."""
@@ -49,7 +51,7 @@ class Spans(Level):
             if run not in explained:
                 yield Mistake("spurious", [], [run], range(run[1], run[2]), (run[0],))
 
-    def confusion(self, passage: Compared) -> Confusion:
+    def confusion(self, passage: JudgedPassage) -> Confusion:
         gold, predicted = ([NO_SPAN] * len(passage.text) for _ in range(2))
         for labels, answer in ((gold, passage.answers[0]), (predicted, passage.answers[-1])):
             for label, start, stop in answer:
@@ -65,7 +67,7 @@ def runs(tags: Sequence[str]) -> list[LabelledRun]:
     return [(label, words.start, words.stop) for label, words in runs_of(tags)]
 
 
-def _recut(sides: Sequence[Document]) -> Compared:
+def _recut(sides: Sequence[Document]) -> JudgedPassage:
     """Sides that split one text in different ways, cut wherever any of them cuts it."""
     edges = [list(accumulate(map(len, plain_words(side.words)), initial=0)) for side in sides]
     cuts = {edge: index for index, edge in enumerate(sorted(set().union(*edges)))}
@@ -80,4 +82,4 @@ def _recut(sides: Sequence[Document]) -> Compared:
             ]
         )
     text = "".join(plain_words(sides[0].words))
-    return Compared(None, [text[start:end] for start, end in pairwise(cuts)], answers)
+    return JudgedPassage(None, [text[start:end] for start, end in pairwise(cuts)], answers)
