@@ -105,11 +105,15 @@ class Epochs:
             ]
         if settings.balance_classes and not network.description.tags:
             documents = _with_rare_class_repeated(documents)
+        # Only where a document is one example do all epochs keep the same number of steps.
+        takes_turns = settings.negative_share < 1 and not _learns_by_window(network)
+        self._negatives = [d for d in documents if takes_turns and class_of(d) == 0]
+        random.shuffle(self._negatives)
         self._varied = list(filter(self._varies, documents))
         # Names come back in lower case, and the model learns to find them all the same.
         self.recased = network.as_read(map(in_lower_case, self._varied)) if settings.recase else []
         fixed = [d for d in documents if not self._varies(d)]
-        self._fixed = [example for d in fixed for example in examples_of(d, network)]
+        self._fixed = [(d, example) for d in fixed for example in examples_of(d, network)]
 
     def __call__(self, epoch: int) -> list[Example]:
         random = Random(f"{self._settings.seed} epoch {epoch}")
@@ -117,10 +121,19 @@ class Epochs:
         for index, recased in enumerate(self.recased):
             if random.random() < self._settings.recase:
                 chosen[index] = recased
-        varied = [self._vary(document, random) for document in chosen]
-        examples = self._fixed + [e for d in varied for e in examples_of(d, self._network)]
+        resting = self._resting(epoch)
+        pairs = zip(self._varied, chosen, strict=True)
+        varied = [self._vary(shown, random) for d, shown in pairs if id(d) not in resting]
+        examples = [example for d, example in self._fixed if id(d) not in resting]
+        examples += [e for d in varied for e in examples_of(d, self._network)]
         random.shuffle(examples)
         return examples
+
+    def _resting(self, epoch: int) -> set[int]:
+        """The ids of the negatives whose turn it is not."""
+        count = len(self._negatives)
+        read = math.ceil(self._settings.negative_share * count)
+        return {id(self._negatives[(epoch * read + n) % count]) for n in range(read, count)}
 
     def _varies(self, document: Document) -> bool:
         # Beside a tagger only the documents that train it vary. In a classifier all of them do.

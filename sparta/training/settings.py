@@ -165,6 +165,7 @@ class FinetuneSettings(Settings):
     coarse_share: Share = setting(1.0, "The largest share of the documents that are kept so.")
     negatives: NotNegative | None = setting(None, "Negative documents for each positive one.")
     negative_sentences: NotNegative | None = setting(None, "The same for sentences.")
+    negative_share: Share = setting(1.0, "The share of the negatives that an epoch reads, in turn.")
     auxiliary_positives: bool = setting(True, "Train on positive rows too, beside the spans.")
     negatives_train: Literal["document", "sentences", "words"] = setting(
         "document", "A negative row teaches its own label, its sentences' too, or its words' too."

@@ -44,6 +44,7 @@ def unused_settings(settings: FinetuneSettings, files: RunFiles) -> dict[str, st
         ("sentence_threshold", not heads[SENTENCES], "there is no sentence head"),
         ("rest", not is_thinned, "span_share or span_count must set some documents aside"),
         ("coarse_share", settings.rest != "coarse", "it is for rest=coarse"),
+        ("negative_share", not classifies, "there is only a tagger"),
         ("negatives", DOCUMENTS not in rows, _NO_ROWS.format(DOCUMENTS)),
         ("negative_sentences", SENTENCES not in rows, _NO_ROWS.format(SENTENCES)),
         ("auxiliary_positives", not (tags and rows), "it is for labelled rows beside spans"),

@@ -199,7 +199,9 @@ def test_every_option_has_an_effect(call, command):
         assert not (outcome.code and before[shared][0].code) or is_named, (name, outcome.err)
         idle += [name] * (seen == before[shared][1] and not is_named)
     assert not idle
-    assert not call(command, usual)[0].out.startswith("{") and before[""][0].json
+    assert (
+        not call(command, usual)[0].out.startswith("{") and call(command, usual, "--json")[0].json
+    )
 
 
 @pytest.mark.parametrize(("command", "change", "name"), IDLE)

@@ -329,6 +329,7 @@ SETTINGS = {
     "coarse_share": 0.2,
     "negatives": 0.2,
     "negative_sentences": 0.1,
+    "negative_share": 0.5,
     "auxiliary_positives": False,
     "negatives_train": "words",
 }

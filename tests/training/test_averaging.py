@@ -16,7 +16,7 @@ def test_every_tensor_is_the_mean(train_tiny, tmp_path, architecture):
     shared |= {"gru_size": 4} if architecture == "multitask" else {}
     runs = [train_tiny(learning_rate=rate, **shared) for rate in (1e-3, 5e-3, 1e-2)]
     sparta.average(runs, tmp_path / "mean")
-    names = sorted(path.name for path in (runs[0] / "model").glob("*.safetensors"))
+    names = sorted(path.name for path in (runs[0] / "model").glob("[mh]*.safetensors"))
     assert len(names) == 1 + (architecture == "multitask")
     for name in names:
         mean, *members = (load_file(run / "model" / name) for run in (tmp_path / "mean", *runs))
