@@ -12,7 +12,7 @@ from sparta.formats.char_spans import CharSpan, with_spans
 from sparta.formats.splitting import split_document
 
 # The spans are the model's own, so a dev score on them would choose the epoch that learnt least.
-SETTINGS = ("--epochs", "3", "--set", "dev_share=0")
+SETTINGS = ("--epochs", "2", "--set", "dev_share=0")
 
 
 def training_document(settled: Settled) -> Document:

@@ -22,7 +22,7 @@ def read_sheets(path: Path, name: str, is_header: Callable[[list[str]], object])
     """Each sheet that is not empty. Its rows must be read before the next sheet is."""
     import openpyxl
 
-    with office_file(path, name, "Excel", "xl/worksheets/"), path.open("rb") as file:
+    with office_file(path, name, "Excel"), path.open("rb") as file:
         # openpyxl warns of styles and extensions, which hold no values.
         with warnings.catch_warnings(action="ignore"):
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)

@@ -27,10 +27,13 @@ def inherited(settings: FinetuneSettings, stated: Collection[str], shape: bool) 
     names = ["split_seed", "dev_share"]
     if not settings.folds and "dev_share" not in stated:
         names += ["folds", "fold"]
-    if shape and "architecture" not in stated and read_description(run.folder / "model"):
+    stored = dict(run.record.settings)  # A student's run has only some of these.
+    if shape and "architecture" not in stated and (model := read_description(run.folder / "model")):
         names += ["architecture", "context", "max_length", "gru_size", "gru_layers"]
-        names += ["document_threshold", "sentence_threshold", "coarse_weight"]
-    stored = run.record.settings  # A student's run has only some of these.
+        # The model's own thresholds are those in use, and may have been set after training.
+        thresholds = {n: getattr(model, n) for n in ("document_threshold", "sentence_threshold")}
+        stored |= thresholds
+        names += [*thresholds, "coarse_weight"]
     return replace(settings, **{n: stored[n] for n in names if n in stored and n not in stated})
 
 
