@@ -126,9 +126,8 @@ def _drawn(source: Extraction, size: int, pick: str, seed: int) -> tuple[SampleD
         say(f"There are only {len(candidates):,} articles to draw from, so all are in the sample.")
     draw = _PICKS[pick](candidates, size, seed)
     models = source.summary.get("model_folders") or source.summary["models"]
-    stamped = stamp(source.folder / STORE)
-    design = SampleDesign(stamped, pick, seed, draw.strata, models, len(source.events), unreadable)
-    return design, draw
+    facts = models, len(source.events), unreadable, source.summary["has_filter"]
+    return SampleDesign(stamp(source.folder / STORE), pick, seed, draw.strata, *facts), draw
 
 
 def _numbered(draw: Draw, found: dict[int, Document]) -> list[SampledArticle]:

@@ -53,6 +53,7 @@ class SampleDesign(Struct, frozen=True):
     models: list[str]
     events: int
     unreadable: int
+    has_document_head: bool = True
 
 
 class CoderCopy(Struct, frozen=True):

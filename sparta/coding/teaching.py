@@ -1,9 +1,9 @@
 """Settled answers as training data, and the command that learns from them."""
 
 import shlex
-from collections.abc import Sequence
 from pathlib import Path
 
+from sparta.coding.sample import SampleDesign
 from sparta.coding.settling import Settled
 from sparta.coding.workbook import REJECT
 from sparta.document import Document
@@ -12,7 +12,7 @@ from sparta.formats.char_spans import CharSpan, with_spans
 from sparta.formats.splitting import split_document
 
 # The spans are the model's own, so a dev score on them would choose the epoch that learnt least.
-SETTINGS = ("--epochs", "2", "--set", "dev_share=0")
+_SETTINGS = ("--epochs", "2", "--set", "dev_share=0")
 
 
 def training_document(settled: Settled) -> Document:
@@ -39,11 +39,12 @@ def training_document(settled: Settled) -> Document:
     return with_spans(document, spans, lambda _: None)
 
 
-def finetune_command(models: Sequence[str], training: Path) -> str:
+def finetune_command(design: SampleDesign, training: Path) -> str:
     """An ensemble's members go on one at a time, so this is for its first."""
-    model = Path(models[0])
+    model = Path(design.models[0])
     if model.is_relative_to(Path.cwd()):
         model = model.relative_to(Path.cwd())
-    return shlex.join(
-        ["sparta", "finetune", "--model", str(model), "--train", str(training), *SETTINGS]
-    )
+    # The sample already favours protests. And a new head would have too few steps to learn in.
+    classes = "balance_classes=false" if design.has_document_head else "document_loss=false"
+    files = ["--model", str(model), "--train", str(training)]
+    return shlex.join(["sparta", "finetune", *files, *_SETTINGS, "--set", classes])

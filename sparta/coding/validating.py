@@ -187,7 +187,7 @@ def _write_training(
     if documents:
         write_documents(draft / TRAINING, documents, FileKind.SPAN_ROWS)
     if any(d.spans for d in documents) and any(d.label == 0 for d in documents):
-        result["finetune"] = finetune_command(design.models, Path(result["out"], TRAINING))
+        result["finetune"] = finetune_command(design, Path(result["out"], TRAINING))
 
 
 def _write_list(path: Path, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

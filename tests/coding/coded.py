@@ -44,13 +44,14 @@ def event(id, articles, *positions, sentence=0, **fields):
     )
 
 
-def write_extraction(folder, articles, events, model="runs/demo"):
+def write_extraction(folder, articles, events, model="runs/demo", has_filter=True):
     folder = Path(folder)
     folder.mkdir(parents=True)
     with open_store(folder, events, len(articles)) as add:
         for article in articles:
             add(article)
     summary = {"events": len(events), "models": [str(model)], "formats": ["csv"], "evidence": True}
+    summary["has_filter"] = has_filter
     write_record(
         folder / "extraction.json", JobRecord("finished", "sparta extract", {}, "", summary)
     )

@@ -230,8 +230,10 @@ def test_workbooks_that_do_not_belong_are_refused(cli, coder):
     assert "hidden sheet" in cli("validate", coder.save()).err
 
 
-def test_the_printed_command_goes_on_from_the_model_and_keeps_its_heads(cli, joint_run):
-    sparta.review(small_extraction(model=joint_run), out="review.xlsx")
+@pytest.mark.parametrize(("kind", "subtasks"), [("joint", [1, 2, 4]), ("tagger", [4])])
+def test_the_printed_command_goes_on_from_the_model_with_its_heads(cli, request, kind, subtasks):
+    run = request.getfixturevalue(f"{kind}_run")
+    sparta.review(small_extraction(model=run, has_filter=kind == "joint"), out="review.xlsx")
     done = cli("validate", answer_all(Coder("review.xlsx")).save())
     taught = {d.id: (d.label, d.is_tagged, len(d.spans)) for d in sparta.read("validated/training.jsonl")}  # fmt: skip # noqa: E501
     assert [taught[id] for id in "abef"] == [
@@ -242,6 +244,6 @@ def test_the_printed_command_goes_on_from_the_model_and_keeps_its_heads(cli, joi
     ]
     command = shlex.split(done.err.partition("Next: sparta ")[2])
     result = cli(*command, "--out", "better", "--json").json
-    before = sparta.Predictor(joint_run)
-    assert (result["subtasks"], result["labels"]) == ([1, 2, 4], before.labels)
+    before = sparta.Predictor(run)
+    assert (result["subtasks"], result["labels"]) == (subtasks, before.labels)
     assert sparta.Extractor("better")("Workers marched in Delhi, India.").spans
