@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TypedDict
 
-from sparta import __version__
 from sparta.coding.agreement import Agreement
 from sparta.coding.details import DETAILS
 from sparta.coding.measures import Figure
@@ -63,9 +62,9 @@ def _design_sentences(
 ) -> Iterable[str]:
     models = _listed([Path(model).name for model in design.models])
     yield (
-        f"We used sparta {__version__} with the model{'s' * (len(design.models) > 1)} {models} to "
-        f"extract {design.events:,} protest events from {sum(s['articles'] for s in strata):,} "
-        "articles."
+        f"We used sparta {design.made_with} with the model{'s' * (len(design.models) > 1)} "
+        f"{models} to extract {design.events:,} protest events from "
+        f"{sum(s['articles'] for s in strata):,} articles."
     )
     if design.unreadable:
         yield f"A further {design.unreadable:,} could not be read, and are left out."

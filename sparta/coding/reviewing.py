@@ -78,7 +78,8 @@ def review(
             if to == "xlsx":
                 write_workbook(draft, CoderCopy(design, blind, _ways_to(source, path), part))
             else:
-                tasks = [_task(found[article.position], blind) for article in part]
+                model = Path(design.models[0]).name
+                tasks = [_task(found[article.position], blind, model) for article in part]
                 write_documents(draft, tasks, FileKind(to), is_predicted=True)
     return ReviewResult(
         files=list(map(str, paths)),
@@ -125,8 +126,9 @@ def _drawn(source: Extraction, size: int, pick: str, seed: int) -> tuple[SampleD
     if size > len(candidates):
         say(f"There are only {len(candidates):,} articles to draw from, so all are in the sample.")
     draw = _PICKS[pick](candidates, size, seed)
-    models = source.summary.get("model_folders") or source.summary["models"]
-    facts = models, len(source.events), unreadable, source.summary["has_filter"]
+    models = source.summary["model_folders"]
+    version = source.summary["provenance"]["versions"]["sparta"]
+    facts = models, len(source.events), unreadable, source.summary["has_filter"], version
     return SampleDesign(stamp(source.folder / STORE), pick, seed, draw.strata, *facts), draw
 
 
@@ -163,9 +165,12 @@ def _char_spans(article: Document) -> Sequence[CharSpan]:
     return [CharSpan(s.start or 0, s.end or 0, s.label, s.confidence) for s in article.spans]
 
 
-def _task(article: Document, is_blind: bool) -> Document:
-    """It has no class, as the model's own would come back as if a person had given it."""
-    task = Document(id=article.id, lang=article.lang, text=article.text)
+def _task(article: Document, is_blind: bool, model: str) -> Document:
+    """It has no class, as the model's own would come back as if a person had given it.
+
+    By `corrects`, training knows to keep the model's other labels and heads.
+    """
+    task = Document(id=article.id, lang=article.lang, text=article.text, meta={"corrects": model})
     spans = [] if is_blind else _char_spans(article)
     return with_spans(split_document(task), spans, lambda _: None)
 

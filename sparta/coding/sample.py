@@ -54,6 +54,8 @@ class SampleDesign(Struct, frozen=True):
     events: int
     unreadable: int
     has_document_head: bool = True
+    made_with: str = "0.2.0"
+    """The version of sparta that made the extraction."""
 
 
 class CoderCopy(Struct, frozen=True):

@@ -50,8 +50,9 @@ def write_extraction(folder, articles, events, model="runs/demo", has_filter=Tru
     with open_store(folder, events, len(articles)) as add:
         for article in articles:
             add(article)
-    summary = {"events": len(events), "models": [str(model)], "formats": ["csv"], "evidence": True}
-    summary["has_filter"] = has_filter
+    summary = {"events": len(events), "formats": ["csv"], "evidence": True}
+    summary |= {"has_filter": has_filter, "model_folders": [str(model)]}
+    summary["provenance"] = {"versions": {"sparta": "0.2.0"}}
     write_record(
         folder / "extraction.json", JobRecord("finished", "sparta extract", {}, "", summary)
     )
