@@ -21,7 +21,9 @@ def events_of(
 ) -> tuple[Event, ...]:
     """In the order of the text. With no gazetteer, places are only `place_text`."""
     parts = filter(None, (article, article.headline))
-    if not any("B-trigger" in (s.tags or ()) for part in parts for s in part.sentences):
+    if article.is_protest is False or not any(
+        s.label or "B-trigger" in (s.tags or ()) for part in parts for s in part.sentences
+    ):
         return ()
     story = TaggedStory(article)
     events: list[Event] = []

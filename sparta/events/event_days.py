@@ -7,7 +7,7 @@ from datetime import timedelta
 from sparta.events.dates import ResolvedDate, find_date_phrases, resolve_dates
 from sparta.events.story import StoryPassage, TaggedStory, cause_start
 
-_FRESH, _NEWS = timedelta(days=2), timedelta(days=7)
+_NEWS = timedelta(days=7)
 _PRECISIONS = ("day", "week", "month", "year", None)
 _SAID = r"""(?:said|says?|told(?:\ \w+){1,3}|reported|announced|confirmed|dijo|dijeron
     |disse|disseram|inform(?:[oó]|ou|aron|aram)|afirm(?:[oó]|ou)|anunci(?:[oó]|ou)|confirmou)"""
@@ -23,18 +23,21 @@ class NamedDay:
     end: int
     day: ResolvedDate | None
     """None where the article has no date to count from."""
+    is_weak: bool = False
+    """It may be the day of what the protest is about."""
 
     @property
-    def vagueness(self) -> int:
-        return _PRECISIONS.index(self.day and self.day.precision)
+    def vagueness(self) -> tuple[bool, bool, int]:
+        precision = _PRECISIONS.index(self.day and self.day.precision)
+        return not self.day, self.is_weak, precision
 
     @property
     def is_long_period(self) -> bool:
         return bool(self.day and self.day.precision in ("month", "year"))
 
     def differs_from(self, other: "NamedDay") -> bool:
-        """Periods that overlap are not different."""
-        if not self.day or not other.day:
+        """Periods that overlap are not different, and a doubtful day parts nothing."""
+        if not self.day or not other.day or self.is_weak or other.is_weak:
             return False
         ours, theirs = self.day, other.day
         return ours.date > (theirs.end_date or theirs.date) or theirs.date > (
@@ -65,15 +68,16 @@ def day_in(story: TaggedStory, passage: StoryPassage) -> NamedDay | None:
             continue
         # In "a march against Sunday's election", the day is the election's.
         is_aside = start >= cause
-        is_fresh = is_day and (age is None or age <= _FRESH)
-        if (is_aside and (not is_fresh or _OWNS.match(text, end))) or not (is_tagged or is_news):
+        if triggers and _OWNS.match(text, end) and not _touches((end, end + 30), triggers):
+            continue
+        if not is_news and (is_aside or not is_tagged):
             continue
         distance = min((abs(first - start) for first, _ in triggers), default=start)
         ranked.append(((not day, is_aside, not is_news, not is_tagged, distance), span, day))
     if not ranked:
         return None
-    _, (start, end), day = min(ranked, key=lambda found: found[0])
-    return NamedDay(start, end, day)
+    (_, is_aside, *_), (start, end), day = min(ranked, key=lambda found: found[0])
+    return NamedDay(start, end, day, is_aside)
 
 
 def _touches(span: tuple[int, int], others: list[tuple[int, int]]) -> bool:

@@ -17,9 +17,15 @@ _LEAD_SENTENCES = 2
 _DATELINE_WITHIN = 4
 _LONGEST_DELAY = 7
 _DATELINE_PLACE = re.compile(r"[^\d(/:—–_]+?(?=\s*(?:[\d(/:—–_]|\.?\s-|\.-|--|$))")
+_PLAIN_TRIGGER = re.compile(
+    r"""(?ix)\b(?:protest(?:s|ed|ing|[eo]rs|as?|os?|aron|aram)?|demonstrat(?:ions?|ors|ed)
+    |(?:on|hunger|general)\ strike|marched|rallied|picketed|riot(?:ed|ing|ers)|sit-in|walked\ out
+    |(?:took|taken?)\ to\ the\ streets|manifesta(?:ntes|ci[oó]n|ção|ções|ron|ram)
+    |huelgas?|greves?|marcha(?:ron|ram)|paralisação)\b"""
+)
 _CAUSE = re.compile(
     r"""(?ix)\b(?:against|over(?!\ \d)|about(?!\ \d)|after|following|because|demand\w*
-    |call\w*\ (?:for|on)|denounc\w+|condemn\w*|oppos(?:e|ing)
+    |call\w*\ (?:for|on)|denounc\w+|condemn\w*|oppos(?:e|ing)|who\ (?:was|were|ha[sd]|have)(?!\ \w+ing)
     |to\ (?:protest|press|mark|support|urge|commemorate)
     |protest(?:ing|ed)?(?=\ (?:the|an?|his|her|their)\b)
     |(?:support|solidarity|protest)\ (?:of|with|for)
@@ -41,8 +47,8 @@ class StoryPassage:
     sentence: tuple[int, int]
     cluster: int | None
     """The event that the model puts the sentence in, if it has such a head."""
-    probability: float | None
-    """That the sentence reports a protest, if the model has such a head."""
+    chance: float | None
+    """The model's probability, where its sentence head says that this reports a protest."""
 
     def labelled(self, *labels: str) -> list[tuple[int, int]]:
         return [(s.start or 0, s.end or 0) for s in self.spans if s.label in labels]
@@ -67,6 +73,8 @@ class TaggedStory:
         if article.headline:
             self.text += f"\n\n{article.headline.text}"
             self.headline = list(_passages(article.headline, self._headline_start))
+        if not any(passage.labelled("trigger") for passage in self.body + self.headline):
+            self.body = list(map(self._with_plain_trigger, self.body))
         self.dateline: tuple[int, int] | None = None
         """The place in it."""
         above = self._take_dateline()
@@ -79,6 +87,14 @@ class TaggedStory:
     def excerpt(self, start: int, end: int) -> Excerpt:
         shift = self._headline_start * (start >= self._headline_start)
         return Excerpt(start - shift, end - shift, bool(shift))
+
+    def _with_plain_trigger(self, passage: StoryPassage) -> StoryPassage:
+        """The model may be sure of a sentence and still not know which of its words to mark."""
+        found = passage.chance and _PLAIN_TRIGGER.search(self.text, passage.start, passage.end)
+        if not found:
+            return passage
+        trigger = Span("trigger", found[0], 0, range(0), *found.span(), passage.chance)
+        return replace(passage, spans=(*passage.spans, trigger))
 
     def _take_dateline(self) -> int:
         """Gives the number of sentences above it."""
@@ -113,8 +129,8 @@ def _passages(document: Document, shift: int) -> Iterator[StoryPassage]:
             spans[span.sentence].append(replace(span, start=start, end=end) if shift else span)
     for index, sentence in enumerate(document.sentences):
         start, end = (at + shift for at in sentence.extent)
-        own = tuple(spans[index])
-        yield StoryPassage(start, end, own, (start, end), sentence.event, sentence.probability)
+        own, chance = tuple(spans[index]), sentence.probability if sentence.label else None
+        yield StoryPassage(start, end, own, (start, end), sentence.event, chance)
 
 
 def cause_start(text: str, passage: StoryPassage) -> int:

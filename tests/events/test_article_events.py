@@ -1,4 +1,5 @@
 import time
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -53,6 +54,7 @@ CASES = """
 2 Leeds; 3 York; 4 Lima | They [t marched] in [l Leeds] [d on Monday], [l York] [d on Tuesday] and [l Lima] [d on Wednesday].
 3 Leeds; 3 York; 3 Lima | They [t marched] [d on Tuesday] in [l Leeds], in [l York] and in [l Lima].
 3 Leeds; 3 York; 3 Lima | [p Nurses] [t marched] in [l Leeds], [l York] and [l Lima] [d on Tuesday], [t blocking] roads with [p doctors].
+4 Leeds | [p Nurses] [t marched] in [l Leeds] over a death [d on Sunday]. The [t march] [d on Wednesday] was calm.
 5 Leeds; 1 Leeds | [p Nurses] [t marched] in [l Leeds]. The [t protests] began [d in June].
 3 Zubrowka | LONDON (Reuters) - [p Nurses] [t marched] in [l Zubrowka] [d on Tuesday].
 3 Leeds | LONDON (Reuters) - [p Nurses] [t marched] in [l Leeds] [d on Tuesday].
@@ -108,6 +110,14 @@ def test_a_headline_alone_gives_an_event_unless_the_text_says_that_it_is_a_plan(
     headline = "[p Nurses] [t strike] in [l Leeds]"
     assert brief(read("The wards were empty on Tuesday.", headline=headline)) == "3 Leeds"
     assert read("[p Nurses] will [t walk out] next week.", headline=headline) == ()
+
+
+def test_a_sentence_that_the_model_accepts_needs_no_marked_trigger():
+    article = story("[p Professores] fizeram greve [d ontem].", lang="pr")
+    accepted = replace(article.sentences[0], label=1, probability=0.8)
+    (event,) = events_of(replace(article, sentences=(accepted,)))
+    assert (event.triggers, event.form, event.confidence) == (("greve",), "strike", 0.8)
+    assert events_of(article) == ()
 
 
 def test_what_is_not_known_stays_empty_and_costs_no_row(read):
