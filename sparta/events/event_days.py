@@ -14,6 +14,7 @@ _SAID = r"""(?:said|says?|told(?:\ \w+){1,3}|reported|announced|confirmed|dijo|d
 _ON = r"(?:(?:on|here|late|early|el|este|nest[ae]|n[ao])\ ){0,2}"
 _AFTER_SAYING = re.compile(rf"(?ix)\b{_SAID}\ {_ON}$")
 _BEFORE_SAYING = re.compile(r"(?ix)\ (?:said|reported|announced|confirmed|told)\b")
+_AFTERMATH = re.compile(r"(?i)(?<!day )(?<!days )\b(?:after|following|tras|ap[oó]s|(?:despu[eé]s|depois) d[aeo]s?)\b")
 _OWNS = re.compile(r"(?i)(?:['’]| )s\b")
 
 
@@ -24,7 +25,7 @@ class NamedDay:
     day: ResolvedDate | None
     """None where the article has no date to count from."""
     is_weak: bool = False
-    """It may be the day of what the protest is about."""
+    """It may be the day of the protest's cause, or of its aftermath."""
 
     @property
     def vagueness(self) -> tuple[bool, bool, int]:
@@ -72,6 +73,9 @@ def day_in(story: TaggedStory, passage: StoryPassage) -> NamedDay | None:
             continue
         if not is_news and (is_aside or not is_tagged):
             continue
+        # In "Calm returned on Friday after riots", the riots may have been earlier.
+        if triggers and _AFTERMATH.search(text, end, max(end, triggers[0][0])):
+            is_aside = True
         distance = min((abs(first - start) for first, _ in triggers), default=start)
         ranked.append(((not day, is_aside, not is_news, not is_tagged, distance), span, day))
     if not ranked:

@@ -55,6 +55,7 @@ CASES = """
 3 Leeds; 3 York; 3 Lima | They [t marched] [d on Tuesday] in [l Leeds], in [l York] and in [l Lima].
 3 Leeds; 3 York; 3 Lima | [p Nurses] [t marched] in [l Leeds], [l York] and [l Lima] [d on Tuesday], [t blocking] roads with [p doctors].
 4 Leeds | [p Nurses] [t marched] in [l Leeds] over a death [d on Sunday]. The [t march] [d on Wednesday] was calm.
+2 Leeds | Calm returned [d on Wednesday] after [t riots] in [l Leeds]. [p Youths] [t rioted] [d on Monday].
 5 Leeds; 1 Leeds | [p Nurses] [t marched] in [l Leeds]. The [t protests] began [d in June].
 3 Zubrowka | LONDON (Reuters) - [p Nurses] [t marched] in [l Zubrowka] [d on Tuesday].
 3 Leeds | LONDON (Reuters) - [p Nurses] [t marched] in [l Leeds] [d on Tuesday].
