@@ -12,7 +12,8 @@ _FUNCTION_WORDS = frozenset(
     el la los las un una unos unas este esta estos estas ese esa otros otras varios varias muchos
     su sus ellos ellas que quienes de del al en con por para y e o os um uma uns umas esse essa
     outros outras muitos seu sua seus suas eles elas do da dos das no na nos nas em ao aos com pelo
-    pela""".split()  # noqa: SIM905
+    pela through across outside inside near into along past towards ante frente hacia até
+    """.split()  # noqa: SIM905
 )
 # Words that fit any crowd, and so tell no two apart.
 _ANYONE = """people person protester protestor demonstrator marcher striker rioter crowd group mob

@@ -9,12 +9,16 @@ from sparta.events.story import StoryPassage, TaggedStory, cause_start
 
 _NEWS = timedelta(days=7)
 _PRECISIONS = ("day", "week", "month", "year", None)
-_SAID = r"""(?:said|says?|told(?:\ \w+){1,3}|reported|announced|confirmed|dijo|dijeron
-    |disse|disseram|inform(?:[oó]|ou|aron|aram)|afirm(?:[oó]|ou)|anunci(?:[oó]|ou)|confirmou)"""
+_SAID = r"""(?:said|says?|told(?:\ \w+){1,3}|reported|announced|confirmed|heard
+    |dijo|dijeron|disse|disseram|inform(?:[oó]|ou|aron|aram)|afirm(?:[oó]|ou)|anunci(?:[oó]|ou)
+    |confirmou)"""
 _ON = r"(?:(?:on|here|late|early|el|este|nest[ae]|n[ao])\ ){0,2}"
 _AFTER_SAYING = re.compile(rf"(?ix)\b{_SAID}\ {_ON}$")
 _BEFORE_SAYING = re.compile(r"(?ix)\ (?:said|reported|announced|confirmed|told)\b")
-_AFTERMATH = re.compile(r"(?i)(?<!day )(?<!days )\b(?:after|following|tras|ap[oó]s|(?:despu[eé]s|depois) d[aeo]s?)\b")
+_AFTERMATH = re.compile(
+    r"(?i)(?<!\bday )(?<!\bdays )"
+    r"\b(?:after|following|tras|ap[oó]s|(?:despu[eé]s|depois) d[aeo]s?)\b"
+)
 _OWNS = re.compile(r"(?i)(?:['’]| )s\b")
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 
 from sparta.document import Document, Span
 from sparta.events.actors import has_content
@@ -17,6 +18,9 @@ _LEAD_SENTENCES = 2
 _DATELINE_WITHIN = 4
 _LONGEST_DELAY = 7
 _DATELINE_PLACE = re.compile(r"[^\d(/:—–_]+?(?=\s*(?:[\d(/:—–_]|\.?\s-|\.-|--|$))")
+_RUN_ON_DATELINE = re.compile(
+    r"\b[A-ZÀ-Ý]{2,30}(?: [A-ZÀ-Ý]{2,30}){0,3}(?:, [\w .]{2,30}?){0,2} \([\w/]{2,20}\) ?\.?[-–—]+ ?"
+)
 _PLAIN_TRIGGER = re.compile(
     r"""(?ix)\b(?:protest(?:s|ed|ing|[eo]rs|as?|os?|aron|aram)?|demonstrat(?:ions?|ors|ed)
     |(?:on|hunger|general)\ strike|marched|rallied|picketed|riot(?:ed|ing|ers)|sit-in|walked\ out
@@ -25,7 +29,8 @@ _PLAIN_TRIGGER = re.compile(
 )
 _CAUSE = re.compile(
     r"""(?ix)\b(?:against|over(?!\ \d)|about(?!\ \d)|after|following|because|demand\w*
-    |call\w*\ (?:for|on)|denounc\w+|condemn\w*|oppos(?:e|ing)|who\ (?:was|were|ha[sd]|have)(?!\ \w+ing)
+    |call\w*\ (?:for|on)|denounc\w+|condemn\w*|oppos(?:e|ing)
+    |who\ (?:was|were|ha[sd]|have)(?!\ \w+ing)
     |to\ (?:protest|press|mark|support|urge|commemorate)
     |protest(?:ing|ed)?(?=\ (?:the|an?|his|her|their)\b)
     |(?:support|solidarity|protest)\ (?:of|with|for)
@@ -98,6 +103,7 @@ class TaggedStory:
 
     def _take_dateline(self) -> int:
         """Gives the number of sentences above it."""
+        self._cut_run_on_dateline()
         for index, passage in enumerate(self.body[: min(_DATELINE_WITHIN, len(self.body) - 1)]):
             length = dateline_length(self.text[passage.start : passage.start + 160])
             if passage.end <= passage.start + length and not passage.labelled("trigger"):
@@ -107,6 +113,15 @@ class TaggedStory:
                 del self.body[index]
                 return index
         return 0
+
+    def _cut_run_on_dateline(self) -> None:
+        """Scrapers join the headline, the byline, the dateline and the lead into one sentence."""
+        for index, passage in enumerate(self.body[:_LEAD_SENTENCES]):
+            found = _RUN_ON_DATELINE.search(self.text, passage.start, passage.end)
+            if found and passage.start < found.start() and found.end() < passage.end:
+                edges = passage.start, *found.span(), passage.end
+                self.body[index : index + 1] = (passage.part(*pair) for pair in pairwise(edges))
+                return
 
     def _read_day_in(self, dateline: StoryPassage) -> None:
         line = self.text[dateline.start : dateline.end].partition("(")[0].strip(" .-–—:")

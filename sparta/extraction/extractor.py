@@ -57,7 +57,7 @@ class Extractor:
         self.gazetteer_name = _name_of(gazetteer) if self._gazetteer else None
         self.trained_on_sample = any(d.trained_on_sample for d in self.predictor.descriptions)
         if self.trained_on_sample:
-            say("This model learnt from the bundled fictional sample. It is unfit for real news.")
+            say("This model learnt from the bundled fictional sample. It is only for a first pass.")
 
     @property
     def filters(self) -> bool:

@@ -56,6 +56,7 @@ CASES = """
 3 Leeds; 3 York; 3 Lima | [p Nurses] [t marched] in [l Leeds], [l York] and [l Lima] [d on Tuesday], [t blocking] roads with [p doctors].
 4 Leeds | [p Nurses] [t marched] in [l Leeds] over a death [d on Sunday]. The [t march] [d on Wednesday] was calm.
 2 Leeds | Calm returned [d on Wednesday] after [t riots] in [l Leeds]. [p Youths] [t rioted] [d on Monday].
+3 Leeds | Anger grows By Jo Lee LONDON, Sept 4 (AP) - [p Nurses] [t marched] [d yesterday] in Leeds.
 5 Leeds; 1 Leeds | [p Nurses] [t marched] in [l Leeds]. The [t protests] began [d in June].
 3 Zubrowka | LONDON (Reuters) - [p Nurses] [t marched] in [l Zubrowka] [d on Tuesday].
 3 Leeds | LONDON (Reuters) - [p Nurses] [t marched] in [l Leeds] [d on Tuesday].
