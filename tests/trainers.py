@@ -39,5 +39,5 @@ def gradient_of(trainer):
 
 
 def weights_of(run):
-    files = sorted((run / "model").glob("*.safetensors"))
+    files = sorted((run / "model").glob("[mh]*.safetensors"))
     return {name: tensor for path in files for name, tensor in load_file(path).items()}

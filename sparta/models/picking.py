@@ -19,7 +19,7 @@ def newest_run(
     subtasks: Subtask | Sequence[Subtask],
     for_sample: bool,
     labels: Sequence[str] = (),
-    force: bool = False,
+    takes_only_o: bool = True,
 ) -> Path:
     """The newest usable run for the first of these subtasks that has any, with these labels."""
     wanted, passed_over = [subtasks] if isinstance(subtasks, Subtask) else subtasks, []
@@ -36,7 +36,7 @@ def newest_run(
             passed_over.append(f"{run.folder} was trained on the fictional sample")
         elif subtask is SPANS and not set(labels) <= set(description.labels):
             passed_over.append(f"{run.folder} has the labels {', '.join(description.labels)}")
-        elif subtask is SPANS and description.predicts_only_o and not force:
+        elif subtask is SPANS and description.predicts_only_o and not takes_only_o:
             passed_over.append(f"{run.folder} predicts only O, and needs --force")
             say(f"Passing over {run.folder}. It predicted only O on its dev set.")
         else:

@@ -57,6 +57,8 @@ class RunRecord(Struct, omit_defaults=True):
         stored["settings"] |= {"split_seed": stored["settings"]["seed"], "keep_heads": False}
         stored["settings"] |= {"restore_case": False, "recase": 0.0}
         requested: dict[str, Any] = {"split_seed": 1, "keep_heads": True, "restore_case": True}
+        if stored["settings"].get("decoding") == "spans":  # It followed the default recipe.
+            requested["recase"] = 0.3
         if stored["settings"]["subtasks"] == [4]:  # The default was written out.
             requested["subtasks"] = []
         return stored | {"requested": requested}

@@ -44,12 +44,13 @@ def gather_supervision(
     labels = sorted({span.label for document in train[SPANS] for span in document.spans})
     if main is SPANS and not labels:
         raise InputError("The training files have no spans: every tag is O.")
-    is_correction = any(document.label is not None for document in train[SPANS])
+    is_correction = any(d.label is not None or "corrects" in d.meta for d in train[SPANS])
     if not (earlier and is_correction and set(labels) <= set(earlier.labels)):
         earlier = None
     if earlier:
         labels = earlier.labels
         heads[EVENTS] |= earlier.events
+        heads[DOCUMENTS] |= earlier.documents and settings.document_loss is None
         heads[SENTENCES] |= earlier.sentences and settings.sentence_loss is None
     gated = main is SPANS and heads[DOCUMENTS] and settings.architecture == "windows"
     left_out: Counter[str] = Counter()

@@ -16,6 +16,7 @@ from sparta.cli import app
 from sparta.training.settings import FinetuneSettings, PretrainSettings, names_of
 from tests import corpus_for_tests as corpus
 from tests.cli.walk import CALLS, IDLE, SETTINGS
+from tests.coding.coded import Coder, small_extraction
 from tests.corpus.news_site import page, serving, story
 from tests.translation.tiny_translators import build_aligner, build_argos_package
 
@@ -74,7 +75,10 @@ def inputs(tmp_path_factory, tiny_encoder, tiny_bert, files, train_tiny, request
         "polusa.csv": "id,url,headline,lead,body\n1,http://127.0.0.1/a,Año,Lead,Body\n",
         "countlove.json": '{"articles": [{"url": "http://127.0.0.1/a", "events": [], "test_set": false}]}',  # noqa: E501
         "news.jsonl": '{"text": "Año. Nurses marched, dijo el Excmo. Lima.", "title": "A strike"}\n'
-        '{"text": "Workers protested in Delhi.", "title": "A rally"}\n',
+        '{"text": "Workers protested in Delhi.", "title": "A rally", "printed": "2024-05-07", '
+        '"seen": "03/04/2024"}\n',
+        "towns.txt": "1\tDelhi\tDelhi\t\t1\t2\tP\tPPL\tIN\t\t07\t\t\t\t9000\t\t\t\t\n"
+        "2\tDelhi\tDelhi\t\t3\t4\tP\tPPL\tUS\t\tNY\t\t\t\t8000\t\t\t\t\n",
     }
     for name, text in texts.items():
         (folder / name).write_text(text, "utf-8")
@@ -88,6 +92,10 @@ def inputs(tmp_path_factory, tiny_encoder, tiny_bert, files, train_tiny, request
         for role in ("train", "test"):
             sparta.write_case(folder / f"official/{lang}-{role}.txt", reports)
             corpus.write_articles(folder / f"official/{lang}-{role}.json", reports)
+    sparta.review(small_extraction(folder / "moved"), out=folder / "coded.xlsx")
+    (folder / "moved").rename(folder / "extraction")
+    Coder(folder / "coded.xlsx").say("a", "yes").save()
+    Coder(folder / "coded.xlsx").say("a", "no").save(folder / "final.xlsx")
     build_aligner(folder / "aligner")
     for lang in ("es", "pb"):
         build_argos_package(tmp_path_factory.mktemp(lang), lang).rename(

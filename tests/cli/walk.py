@@ -3,6 +3,9 @@
 A path that starts with `in/` is one of the inputs that `test_options.py` lays out.
 """
 
+from sparta.shared_task.layout import sample_dir
+
+SAMPLE_GOLD = sample_dir() / "english/subtask4-Token/gold.txt"
 TINY = "--model in/encoder"
 # Rounding changes only the tags that a model is unsure of.
 UNSURE = "--data - --lang en --model in/untrained --force"
@@ -70,7 +73,7 @@ CALLS = {
             "--folds": "--folds 2",
             "--no-dev": "--no-dev",
             "--dry-run": "--dry-run",
-            "--patience": ("--epochs 9 --learning-rate 1e-30", "--patience 1"),
+            "--patience": ("--epochs 9 --recipe paper --learning-rate 1e-30", "--patience 1"),
         },
     ),
     "prefinetune": (f"{TINY} --train in/en-train.txt --epochs 1", TAGGING),
@@ -135,11 +138,32 @@ CALLS = {
             "--model": "--model in/only-o",
             "--against": "--against in/only-o",
             "--out": "--out elsewhere",
-            "--fast": ("--model in/untrained", "--fast"),
+            "--fast": (f"{SAMPLE_GOLD} --model in/untrained", "--fast"),
             "--encoding": "--encoding utf-16",
         },
     ),
     "average": ("in/tagger in/only-o", {"--out": "--out elsewhere"}),
+    "review": (
+        "in/extraction --sample 4",
+        {
+            "--out": "--out elsewhere.xlsx",
+            "--sample": "--sample 5",
+            "--seed": "--seed 1",
+            "--pick": "--pick doubt",
+            "--to": "--to doccano",
+            "--blind": "--blind",
+            "--coders": "--coders 2",
+            "--overlap": ("--coders 2", "--overlap 1"),
+        },
+    ),
+    "validate": (
+        "in/coded.xlsx",
+        {
+            "--out": "--out elsewhere",
+            "--extraction": "--extraction in/extraction",
+            "--final": "--final in/final.xlsx",
+        },
+    ),
     "extract": (
         "in/news.jsonl --model in/tagger",
         {
@@ -150,6 +174,10 @@ CALLS = {
             "--text-column": "--text-column title",
             "--id-column": "--id-column title",
             "--input-format": "--input-format text",
+            "--date-column": "--date-column printed",
+            "--day-first": ("--date-column seen --month-first", "--day-first"),
+            "--country": ("--gazetteer in/towns.txt", "--country US"),
+            "--gazetteer": "--gazetteer in/towns.txt",
             "--encoding": "--encoding latin-1",
             "--lang": "--lang es",
             "--fast": "--fast",

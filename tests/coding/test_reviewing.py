@@ -110,3 +110,9 @@ def test_mistakes_are_named_and_write_nothing(cli, options, cause):
     assert done.code == 1 and cause in done.err
     assert sorted(path.name for path in Path().iterdir()) == ["mine.xlsx", "protests"]
     assert Path("mine.xlsx").read_text() == "Mine."
+
+
+def test_corrected_tasks_keep_the_models_labels_and_heads(cli, joint_run):
+    sparta.review(small_extraction(), out="tasks.jsonl")
+    result = sparta.finetune(model=joint_run, train="tasks.jsonl", epochs=1, dev_share=0)
+    assert (result["subtasks"], result["labels"]) == ([1, 2, 4], sparta.Predictor(joint_run).labels)

@@ -68,7 +68,7 @@ def test_the_newest_run_that_fits_is_picked_and_never_a_sample_run_for_official_
     shutil.copytree(tagger_run, "runs/tagger")
     shutil.copytree(classifier_run, "runs/classifier")
     assert cli("predict", "--json").json["models"] == ["runs/tagger"]
-    assert "no subtask 4 test file for english" in cli("predict", "--lang", "en").err
+    assert "no test file for english" in cli("predict", "--lang", "en").err
 
 
 def test_help_checking_and_scoring_import_no_torch(files):

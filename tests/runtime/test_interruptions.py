@@ -14,6 +14,7 @@ import pytest
 import sparta
 from sparta.models.runs import read_run
 from tests import corpus_for_tests as corpus
+from tests.coding.coded import Coder, small_extraction
 from tests.corpus.news_site import export_row, page, serving, story
 from tests.runtime import child
 from tests.trainers import weights_of
@@ -34,6 +35,8 @@ COMMANDS = {
     "extract": ("extract in/news.jsonl --model in/tagger --format xlsx --out out", RECEIPT),
     "convert": ("convert in/en-dev.txt --to jsonl --out out/dev.jsonl", "out/.*.lock"),
     "evaluate": ("evaluate in/en-dev.txt --model in/tagger --out out", "out/.*.partial"),
+    "review": ("review in/extraction --out out/tasks.json", "out/.*.partial"),
+    "validate": ("validate in/coded.xlsx --out out", "out/.*.partial"),
     "report": ("report in/tagger --out out/page.html", "out/.*.partial"),
     "project": (
         "project in/marches.txt --lang es --translator in/es.argosmodel --aligner in/aligner "
@@ -55,7 +58,16 @@ COMMANDS = {
     "stats": ("corpus stats in/stories.jsonl --out out", "out/.*.lock"),
 }  # fmt: skip
 # These are done in a moment, or have nothing to go on from.
-STARTS_AGAIN = ("average", "predict", "convert", "evaluate", "report", "stats")
+STARTS_AGAIN = (
+    "review",
+    "validate",
+    "average",
+    "predict",
+    "convert",
+    "evaluate",
+    "report",
+    "stats",
+)
 # They hold times, or the folder's name.
 VARYING = re.compile(r"run\.json|outcome\.json|results\.json|README\.md|.*\.(log|xlsx|sqlite)")
 
@@ -70,6 +82,8 @@ def inputs(tmp_path_factory, files, tiny_encoder, tagger_run, classifier_run, tr
     ):
         shutil.copytree(model, folder / name)
     train_tiny(folder / "other", epochs=2)
+    sparta.review(small_extraction(folder / "extraction"), out=folder / "coded.xlsx")
+    Coder(folder / "coded.xlsx").say("a", "no").save()
     build_aligner(folder / "aligner")
     build_argos_package(folder, "es").rename(folder / "es.argosmodel")
     marches = ["Many workers/participant marched/trigger in Lima/place", "A strike/trigger"]

@@ -6,7 +6,7 @@ import pytest
 from sparta import InputError, read, write_case
 from sparta.formats.origins import write_origins
 from sparta.formats.overlap import fingerprint
-from sparta.subtasks import SUBTASKS
+from sparta.subtasks import EVENTS, SUBTASKS
 from sparta.training.files import RunFiles
 from sparta.training.recipes import resolve
 from sparta.training.settings import FinetuneSettings
@@ -116,7 +116,7 @@ def test_one_class_is_refused_for_a_classifier_but_not_for_an_auxiliary_loss(eng
         gather([negatives])
     with pytest.raises(InputError, match="only one class"):
         gather([english], recipe="joint")
-    assert gather([english], recipe="multitask").description.subtasks == set(SUBTASKS)
+    assert gather([english], recipe="multitask").description.subtasks == {*SUBTASKS} - {EVENTS}
 
 
 @pytest.mark.parametrize("sentences", [False, True])
@@ -138,7 +138,7 @@ def test_rare_positives_reach_both_train_and_dev(tmp_path):
 def test_a_shard_trains_as_its_folder_does(tmp_path, name):
     english = [
         {"id": n, "text": f"Report {n} is here.", "label": n % 2, "lang": "en"}
-        | {"split": "test" if n < 4 else "train"}
+        | {"source": "mine", "split": "test" if n < 4 else "train"}
         for n in range(12)
     ]
     origins = map(fingerprint, read(write_rows(tmp_path / "english.json", english)))

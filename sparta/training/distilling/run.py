@@ -45,7 +45,7 @@ def distil(
     with run_folder("distil", out, resume) as folder:
         resumed = folder.resumed
         asked = settings_for(DistilSettings, resumed, recipe, "distil", options)
-        names = [str(Path(n).absolute() if Path(n).exists() else n) for n in as_list(teacher)]
+        names = [str(Path(n).resolve() if Path(n).exists() else n) for n in as_list(teacher)]
         if resumed:
             if names and names != resumed.record.teachers:
                 raise InputError(f"{resumed.folder} was started with another --teacher.")
