@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -76,8 +76,8 @@ def _workbook(path: Path) -> Iterator[Any]:
 
 @contextmanager
 def _excel(path: Path, columns: Sequence[str]) -> Iterator[AddRow]:
-    with _workbook(path) as book:
-        yield _Sheets(book, columns).add
+    with _workbook(path) as book, closing(_Sheets(book, columns)) as sheets:
+        yield sheets.add
 
 
 class _Sheets:
@@ -94,8 +94,11 @@ class _Sheets:
 
     def add(self, row: Sequence[Any]) -> None:
         if self.next_row == EXCEL_ROWS:
+            self.close()
             self._new_sheet()
         for column, value in enumerate(row):
+            if value is None:
+                continue
             if type(value) in (int, float) and abs(value) < _EXCEL_EXACT_BELOW:
                 self.sheet.write_number(self.next_row, column, value)
             elif isinstance(value, bool):
@@ -110,14 +113,15 @@ class _Sheets:
                 self._write_text(column, text)
         self.next_row += 1
 
+    def close(self) -> None:
+        self.sheet.autofilter(0, 0, self.next_row - 1, len(self.columns) - 1)
+
     def _new_sheet(self) -> None:
         self.sheets += 1
         name = self.name and self.name + f" {self.sheets}" * (self.sheets > 1)
         self.sheet, self.next_row = self.book.add_worksheet(name or None), 0
         self.sheet.freeze_panes(1, 0)
         self.sheet.set_row(0, None, self.bold)
-        # The rows are not yet known, and Excel stretches a filter over those below its header.
-        self.sheet.autofilter(0, 0, 0, len(self.columns) - 1)
         for column, name in enumerate(self.columns):
             self.sheet.set_column(column, column, {"evidence": 90, "text": 40}.get(name, 16))
             self._write_text(column, name)
@@ -171,7 +175,8 @@ class Tables:
             if format != "xlsx" or has_own_workbook
         ]
         if "xlsx" in self._formats:
-            writers.append(_Sheets(self._book, columns, name, cuts_long_cells).add)
+            sheets = _Sheets(self._book, columns, name, cuts_long_cells)
+            writers.append(self._stack.enter_context(closing(sheets)).add)
         return lambda row: [write(row) for write in writers]
 
     def _draft(self, name: str) -> Path:

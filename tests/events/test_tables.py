@@ -39,7 +39,8 @@ def test_every_format_keeps_its_types(tmp_path):
     assert (rows[0]["date"], rows[0]["size"], rows[2]["articles"]) == ("2024-12-31", 300, "7; x")
     book = openpyxl.load_workbook(tmp_path / "events.xlsx")
     assert book.sheetnames == ["events", "counts"]
-    assert all(sheet.auto_filter.ref and sheet.freeze_panes == "A2" for sheet in book)
+    assert all(sheet.auto_filter.ref == sheet.dimensions for sheet in book)
+    assert all(sheet.freeze_panes == "A2" for sheet in book)
     first = dict(zip(EVENT_COLUMNS, book["events"][2], strict=True))
     assert (first["date"].value, first["size"].value) == (datetime(2024, 12, 31), 300)
     assert (first["participants"].value, first["participants"].data_type) == ("=1+1; nurses", "s")
