@@ -16,7 +16,8 @@ $(VENV)/installed: pyproject.toml constraints.txt
 
 # Argos Translate's own requirements are large, and sparta needs only its package reader.
 $(VENV)/dev-installed: $(VENV)/installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,parquet]" ctranslate2 sacremoses
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev,parquet]" \
+		ctranslate2 sacremoses
 	$(BIN)/pip install --quiet --constraint constraints.txt --no-deps argostranslate
 	touch $@
 
@@ -28,7 +29,7 @@ demo: install
 	$(SPARTA) score $(SAMPLE)/spanish/subtask4-Token/gold.txt submissions/demo/subtask4-es.zip
 	$(SPARTA) score $(SAMPLE)/portuguese/subtask4-Token/gold.txt submissions/demo/subtask4-pr.zip
 	test -f runs/demo/extracted/report.html || \
-		$(SPARTA) extract $(SAMPLE)/articles --model runs/demo --out runs/demo/extracted
+		$(SPARTA) extract $(SAMPLE)/news.csv --model runs/demo --out runs/demo/extracted
 
 test: $(VENV)/dev-installed
 	$(BIN)/pytest -q --numprocesses 2

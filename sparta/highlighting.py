@@ -13,6 +13,7 @@ class Legend(TypedDict):
     colour: str
 
 
+TRIGGER = "trigger"
 # In reading order: what happened, who did it, against whom, where and when.
 _LABELS = {
     "trigger": Legend(name="trigger", heading="Triggers", colour="#e5484d"),

@@ -55,6 +55,10 @@ def extract(
         Path | None, typer.Option(help="A GeoNames file, in place of the packaged towns.")
     ] = None,
     fast: options.Fast = False,
+    prefilter: Annotated[
+        bool,
+        typer.Option("--prefilter", help="Skip articles whose likeliest sentences are no protest."),
+    ] = False,
     force: options.Force = False,
     # Resuming needs no option, but people who know `finetune --resume` will type it.
     resume: Annotated[bool, typer.Option("--resume", hidden=True)] = False,
@@ -82,6 +86,7 @@ def extract(
         country=country,
         gazetteer=gazetteer,
         fast=fast,
+        prefilter=prefilter,
         force=force,
     )
     show(result, _summary(result), as_json, then=open_command(out / "report.html"))
@@ -119,6 +124,8 @@ def _summary(result: dict[str, Any]) -> str:
             "document head, so it can mark spans in news that is not about protest."
         )
     lines = [articles]
+    if result.get("prefiltered"):
+        lines.append(f"Of those, the prefilter rejected {result['prefiltered']:,} by an excerpt.")
     if result["skipped"]:
         lines.append(f"Skipped {counted('skipped', 'empty or unreadable article')}.")
     events = f"{counted('events', 'event')}, " if "events" in result else ""

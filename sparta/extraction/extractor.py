@@ -16,6 +16,7 @@ from sparta.formats.days import is_ambiguous
 from sparta.formats.memory import Given, as_article, items_of
 from sparta.formats.packed import MissingExtra
 from sparta.formats.splitting import split_document, with_headline
+from sparta.inference.prefilter import Prefilter
 from sparta.languages import NAMES, language_code
 from sparta.models.picking import newest_run
 from sparta.runtime.paths import Paths
@@ -41,6 +42,7 @@ class Extractor:
         country: str | None = None,
         gazetteer: str | Path | None = None,
         fast: bool = False,
+        prefilter: bool = False,
         force: bool = False,
     ) -> None:
         from sparta.inference.predictor import Predictor
@@ -53,6 +55,7 @@ class Extractor:
             model = newest_tagger(for_sample=False)
         self.predictor = Predictor(model, fast=fast, force=force)
         self.predictor.require(SPANS)
+        self._predict = (Prefilter(self.predictor) if prefilter else self.predictor).predict
         self._gazetteer = _gazetteer(gazetteer)
         self.gazetteer_name = _name_of(gazetteer) if self._gazetteer else None
         self.trained_on_sample = any(d.trained_on_sample for d in self.predictor.descriptions)
@@ -85,7 +88,7 @@ class Extractor:
         One that has no id gets its position. Its events are its own: `sparta.extract` merges them.
         """
         articles = (as_article(item, index) for index, item in enumerate(items_of(texts)))
-        for article in self.predictor.predict(map(self._split, articles)):
+        for article in self._predict(map(self._split, articles)):
             if article.problem:
                 article = replace(article, label=None, probability=None)
             elif article.is_protest is False:

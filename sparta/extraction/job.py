@@ -12,7 +12,7 @@ from sparta.extraction.extractor import Extractor, newest_tagger
 from sparta.extraction.joining import Joined
 from sparta.extraction.outputs import write_outputs
 from sparta.extraction.provenance import provenance
-from sparta.extraction.rows import TRIGGER, Mentions
+from sparta.extraction.rows import Mentions
 from sparta.extraction.survey import survey
 from sparta.extraction.tagging import (
     PART_ARTICLES,
@@ -25,6 +25,8 @@ from sparta.extraction.tagging import (
 from sparta.formats.article_files import EXTRACTION_RECORD, ArticleFiles, open_articles
 from sparta.formats.columns import Columns
 from sparta.formats.table_writers import WRITERS
+from sparta.highlighting import TRIGGER
+from sparta.inference.prefilter import PREFILTERED
 from sparta.languages import language_code
 from sparta.models.checkpoint import Checkpoint
 from sparta.runtime.jobs import open_job
@@ -50,6 +52,7 @@ def extract(
     country: str | None = None,
     gazetteer: str | Path | None = None,
     fast: bool = False,
+    prefilter: bool = False,
     force: bool = False,
 ) -> dict[str, Any]:
     """Tag the articles in files and folders, write the results to `out`, and return their counts.
@@ -67,6 +70,8 @@ def extract(
                 "If it is a table, add --input-format csv."
             )
         found = survey(sources, "xlsx" in formats, date_column, day_first)
+        if prefilter and PREFILTERED in found.meta:
+            raise InputError(f"--prefilter adds a column {PREFILTERED!r}. Rename yours.")
         model = model or newest_tagger(all(is_sample_file(s.path) for s in sources.sources))
         extractor = Extractor(
             model,
@@ -76,6 +81,7 @@ def extract(
             country=country,
             gazetteer=gazetteer,
             fast=fast,
+            prefilter=prefilter,
             force=force,
         )
         models = extractor.predictor.checkpoints
@@ -94,7 +100,9 @@ def extract(
         layout = {"formats": formats, "evidence": evidence}
         files = [source.path for source in sources.sources if os.access(source.path, os.R_OK)]
         former = settings | {"--model": list(map(_former_stamp, models))}
+        former["--prefilter"] = prefilter or None
         settings |= {
+            "--prefilter": prefilter or None,
             "--date-column": date_column,
             "--day-first": day_first,
             "--country": extractor.country,
@@ -106,7 +114,7 @@ def extract(
             if job.wait_for_others():
                 mentions = Mentions(
                     extractor.predictor.labels,
-                    found.meta,
+                    [*found.meta, *[PREFILTERED] * prefilter],
                     evidence=evidence,
                     filters=extractor.filters,
                 )

@@ -27,13 +27,16 @@ from sparta.extraction.rows import (
 )
 from sparta.formats.json_lines import whole_text
 from sparta.formats.table_writers import as_text, open_tables
+from sparta.inference.prefilter import PREFILTERED
 from sparta.languages import NAMES
 from sparta.pages.extraction_page import ExtractionPage
 from sparta.runtime.storage import atomic_path
 
 PAGE = "report.html"
 _SKIPPED_IN_SUMMARY = 100
-_COUNTED = "articles tagged filtered skipped copies undated other_languages mentions spans"
+_COUNTED = (
+    "articles tagged filtered prefiltered skipped copies undated other_languages mentions spans"
+)
 
 
 def write_outputs(
@@ -83,6 +86,7 @@ def write_outputs(
                 continue
             by_day[article.published] += 1
             counts["undated"] += article.published is None
+            counts["prefiltered"] += article.meta.get(PREFILTERED) is True
             counts["copies"] += article.duplicate_of is not None
             counts["other_languages"] += article.lang not in NAMES
             counts["filtered" if article.is_protest is False else "tagged"] += 1

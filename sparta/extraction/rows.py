@@ -6,9 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from sparta.document import Document
-from sparta.highlighting import in_reading_order
+from sparta.highlighting import TRIGGER, in_reading_order
 
-TRIGGER = "trigger"
 SPAN_COLUMNS = ("id", "sentence", "label", "text", "start", "end", "confidence")
 _ARTICLE_COLUMNS = ("id", "date", "protest_probability", "events", "duplicate_of", "problem")
 

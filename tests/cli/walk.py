@@ -182,6 +182,7 @@ CALLS = {
             "--lang": "--lang es",
             "--fast": "--fast",
             "--force": ("--model in/only-o", "--force"),
+            "--prefilter": ("--model in/joint", "--prefilter"),
             "--resume": None,  # It asks for what the command always does.
         },
     ),
