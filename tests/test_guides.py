@@ -90,6 +90,12 @@ def install_argos(installed, *languages):
         shutil.unpack_archive(tiny.build_argos_package("packages", language), installed, "zip")
 
 
+def familiar_news(site, installed):
+    """The tiny model finds events only in what it has learnt by heart."""
+    for n, report in enumerate(corpus.REPORTS[:3]):
+        Path(f"data/sample/articles/{n}.txt").write_text(" ".join(report.words), "utf-8")
+
+
 def fill_in(workbooks):
     for coder in map(Coder, workbooks):
         for id in coder.rows:
@@ -101,6 +107,7 @@ OWN_FILES = {
     "corpus": corpus_sources,
     "translation": labelled_english,
     "pretraining": spanish_names,
+    "review": familiar_news,
 }
 
 
@@ -124,9 +131,11 @@ def checkout(cli, tiny_encoder, tagger_run, installed, ran):
 
 
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda guide: guide.stem)
-def test_a_guide_runs_as_written(cli, checkout, site, installed, guide):
+def test_a_guide_runs_as_written(cli, checkout, site, installed, guide, request):
     if guide.stem in OWN_FILES:
         OWN_FILES[guide.stem](site, installed)
+    if guide.stem == "review":  # It needs the document head that the real demo model has.
+        shutil.copytree(request.getfixturevalue("joint_run"), "runs/demo", dirs_exist_ok=True)
     Path("dice.toml").write_text(blocks(guide, "toml"))
     assert lines_of(guide)
     for line in lines_of(guide):

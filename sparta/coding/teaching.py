@@ -1,6 +1,8 @@
 """Settled answers as training data, and the command that learns from them."""
 
 import shlex
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from sparta.coding.sample import SampleDesign
@@ -9,13 +11,39 @@ from sparta.coding.workbook import REJECT
 from sparta.document import Document
 from sparta.events.event import Excerpt
 from sparta.formats.char_spans import CharSpan, with_spans
+from sparta.formats.json_lines import write_objects
+from sparta.formats.kinds import FileKind
 from sparta.formats.splitting import split_document
+from sparta.formats.writing import write_documents
 
+SPANS_FILE, ARTICLES_FILE = "training-spans.jsonl", "training-articles.jsonl"
 # The spans are the model's own, so a dev score on them would choose the epoch that learnt least.
 _SETTINGS = ("--epochs", "2", "--set", "dev_share=0")
 
 
-def training_document(settled: Settled) -> Document:
+def write_training(
+    draft: Path, out: Path, settled: Sequence[Settled], design: SampleDesign
+) -> str | None:
+    """Gives the command that learns from the files once they are in `out`, if one can."""
+    documents = [_document(one, design) for one in settled if one.coding.is_protest is not None]
+    # By this mark, training knows to keep the labels and heads that these few articles lack.
+    mark = {"corrects": Path(design.models[0]).name}
+    tagged = [replace(d, label=None, meta=mark) for d in documents if d.is_tagged]
+    rows = [
+        {"id": d.id, "lang": d.lang, "text": d.text, "label": d.label}
+        for d in documents
+        if not d.is_tagged
+    ]
+    if tagged:
+        write_documents(draft / SPANS_FILE, tagged, FileKind.SPAN_ROWS)
+    if rows:
+        write_objects(draft / ARTICLES_FILE, rows)
+    if any(d.spans for d in documents) and any(d.label == 0 for d in documents):
+        return _finetune_command(design, out)
+    return None
+
+
+def _document(settled: Settled, design: SampleDesign) -> Document:
     """An article with its class, and with spans where the answers say which are right.
 
     Coders mark no spans. But the model's own, less those of rejected events, keep it tagging.
@@ -23,6 +51,9 @@ def training_document(settled: Settled) -> Document:
     article, coding = settled.article, settled.coding
     label = int(bool(coding.is_protest))
     document = split_document(Document((), label, article.id, article.lang, article.text))
+    if not label:
+        # So many words without a span make a tagger timid. A document head can spare it them.
+        return document if design.has_document_head else with_spans(document, [], lambda _: None)
     rejected: set[Excerpt] = set()
     others: set[Excerpt] = set()
     for claim in article.claims:
@@ -32,19 +63,21 @@ def training_document(settled: Settled) -> Document:
     spans = [
         CharSpan(*span)
         for span in article.spans
-        if label and not any(one.start <= span[0] < one.end for one in rejected - others)
+        if not any(one.start <= span[0] < one.end for one in rejected - others)
     ]
-    if label and (coding.added or not others or not spans):
+    if coding.added or not others or not spans:
         return document  # The missed event's words are unmarked, and must not be taught as O.
     return with_spans(document, spans, lambda _: None)
 
 
-def finetune_command(design: SampleDesign, training: Path) -> str:
+def _finetune_command(design: SampleDesign, out: Path) -> str:
     """An ensemble's members go on one at a time, so this is for its first."""
     model = Path(design.models[0])
     if model.is_relative_to(Path.cwd()):
         model = model.relative_to(Path.cwd())
-    # The sample already favours protests. And a new head would have too few steps to learn in.
-    classes = "balance_classes=false" if design.has_document_head else "document_loss=false"
-    files = ["--model", str(model), "--train", str(training)]
-    return shlex.join(["sparta", "finetune", *files, *_SETTINGS, "--set", classes])
+    words = ["sparta", "finetune", "--model", str(model), "--train", str(out / SPANS_FILE)]
+    # A tagger gets no new document head, which would have too few steps to learn in.
+    if design.has_document_head:
+        # The classes need no balancing, as the sample already favours protests.
+        words += ["--train", str(out / ARTICLES_FILE), "--set", "balance_classes=false"]
+    return shlex.join([*words, *_SETTINGS])

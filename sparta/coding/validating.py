@@ -14,20 +14,17 @@ from sparta.coding.methods import CodedStratum, methods_page
 from sparta.coding.reading import AnswerReader
 from sparta.coding.results_folder import results_folder
 from sparta.coding.sample import SampledArticle, SampleDesign
-from sparta.coding.settling import Dispute, Settled, agreements, settle
+from sparta.coding.settling import Dispute, agreements, settle
 from sparta.coding.tables import write_corrected
-from sparta.coding.teaching import finetune_command, training_document
+from sparta.coding.teaching import write_training
 from sparta.errors import InputError
 from sparta.extraction.folder import STORE, Extraction
-from sparta.formats.kinds import FileKind
 from sparta.formats.table_writers import WRITERS
-from sparta.formats.writing import write_documents
 from sparta.runtime.paths import Paths, existing
 from sparta.runtime.progress import say
 from sparta.runtime.stamps import stamp
 from sparta.runtime.storage import write_text
 
-TRAINING = "training.jsonl"
 _PROBLEMS_SAID = 5
 
 
@@ -88,7 +85,7 @@ def validate(
         changes=len(corrections.changes) if corrections else None,
         open_disagreements=sum(row.outcome == "open" for row in disagreements),
         problems=len(problems),
-        training_articles=0,
+        training_articles=sum(one.coding.is_protest is not None for one in settled),
         finetune=None,
         files=[],
     )
@@ -99,7 +96,7 @@ def validate(
             blind = [book.copy.is_blind for book in books]
             facts = result["strata"], blind, bool(finals), result["figures"], result["agreement"]
             write_text(draft / "methods.md", methods_page(design, *facts))
-        _write_training(draft, settled, design, result)
+        result["finetune"] = write_training(draft, out, settled, design)
         _write_list(draft / "disagreements.csv", Dispute._fields, disagreements)
         _write_list(draft / "problems.csv", Remark._fields, problems)
         _write_list(draft / "notes.csv", Remark._fields, [n for r in readers for n in r.notes])
@@ -177,17 +174,6 @@ def _figures(
         for name, measure in MEASURES.items()
         if not (is_blind and name == "duplicate events")  # A blind coder cannot merge.
     }
-
-
-def _write_training(
-    draft: Path, settled: Sequence[Settled], design: SampleDesign, result: Validation
-) -> None:
-    documents = [training_document(one) for one in settled if one.coding.is_protest is not None]
-    result["training_articles"] = len(documents)
-    if documents:
-        write_documents(draft / TRAINING, documents, FileKind.SPAN_ROWS)
-    if any(d.spans for d in documents) and any(d.label == 0 for d in documents):
-        result["finetune"] = finetune_command(design, Path(result["out"], TRAINING))
 
 
 def _write_list(path: Path, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:

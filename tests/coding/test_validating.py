@@ -88,7 +88,7 @@ def test_sorting_filtering_and_retyping_change_nothing(cli, coder):
         sheet.row_dimensions[sheet.max_row].hidden = sheet.max_row % 2
     messy = sparta.validate(coder.save(name="Ana"), out="messy")
     assert (messy["figures"], messy["problems"]) == (clean["figures"], 0)
-    for name in ("events.csv", "changes.csv", "training.jsonl"):
+    for name in ("events.csv", "changes.csv", "training-spans.jsonl"):
         assert Path("clean", name).read_bytes() == Path("messy", name).read_bytes()
 
 
@@ -235,13 +235,12 @@ def test_the_printed_command_goes_on_from_the_model_with_its_heads(cli, request,
     run = request.getfixturevalue(f"{kind}_run")
     sparta.review(small_extraction(model=run, has_filter=kind == "joint"), out="review.xlsx")
     done = cli("validate", answer_all(Coder("review.xlsx")).save())
-    taught = {d.id: (d.label, d.is_tagged, len(d.spans)) for d in sparta.read("validated/training.jsonl")}  # fmt: skip # noqa: E501
-    assert [taught[id] for id in "abef"] == [
-        (1, True, 2),
-        (1, True, 3),
-        (1, False, 0),
-        (0, True, 0),
-    ]
+    spans = {d.id: len(d.spans) for d in sparta.read("validated/training-spans.jsonl")}
+    classes = {d.id: d.label for d in sparta.read("validated/training-articles.jsonl")}
+    assert (spans["a"], spans["b"]) == (2, 3)  # The rejected strike has lost its trigger.
+    assert (spans.get("f"), classes) == (
+        (None, {"e": 1, "f": 0}) if kind == "joint" else (0, {"e": 1})
+    )
     command = shlex.split(done.err.partition("Next: sparta ")[2])
     result = cli(*command, "--out", "better", "--json").json
     before = sparta.Predictor(run)
