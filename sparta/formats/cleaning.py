@@ -19,7 +19,7 @@ _LINE_END = r"[ \t]*+(?:\r\n|[\r\n])[ \t]*+"
 # Only known tags are markup, so that "<mask>" and "a < b > c" stay text.
 _FAULT = regex.compile(
     rf"""
-      (?P<hidden> <!(?:--[^>]*+>|(?i:doctype)[^<>]*+>)
+      (?P<hidden> <!(?:--[^>]{{0,2000}}+>|(?i:doctype)[^<>]*+>)
         | <(?P<code>(?i:script|style))\b[^<>]*+>(?:[^<]++|<(?!/?(?i:script|style)))*+</(?P=code)> )
     | </?(?P<tag>(?i:{_TAG_NAME}))(?:{_ATTRIBUTE}(?:\s++[a-z-]++(?!\s*=))*+)*+\s*+/?>
     | &(?:amp;)*(?P<entity>\#\d{{1,7}};|\#[xX][0-9a-fA-F]{{1,6}};|[A-Za-z]\w{{1,30}};)

@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 
 from sparta.errors import InputError
 from sparta.formats.census import CONFLICTS, DUPLICATES, NO_ID, REPEATED_ID, Census
-from sparta.formats.kinds import ANSWER_KINDS, TOOL_KINDS, kind_of
+from sparta.formats.kinds import ANSWER_KINDS, TOOL_KINDS, NotLabelled, kind_of
 from sparta.formats.lines import is_zip
 from sparta.formats.word_lists import NAME_FILES
 from sparta.languages import language_of
@@ -102,6 +102,10 @@ def check(
                 counted.append((subtask, subtask.census(path, encoding, findings.fault)))
                 _judge(*counted[-1], findings)
         except InputError as fault:
+            # A folder may hold raw news beside its data. In JSON, a missing key is a fault.
+            if isinstance(fault, NotLabelled) and path not in named and path.suffix == ".txt":
+                findings.warnings.append(f"{path} was not checked: it has no labels.")
+                continue
             findings.room = 1
             findings.fault(str(fault))
     if data is not None and paths and not submissions and not findings.fault_count:

@@ -171,3 +171,12 @@ def test_a_folders_labels_are_counted_by_split(cli):
     counts = {row["split"]: row["labels"] for row in cli("check", ".", "--json").json["languages"]}
     assert counts == {"train": {"place": 3}, "dev": {"place": 2}, "test": {"place": 1}}
     assert "subtask 4 train spans" in cli("check", ".").out
+
+
+def test_many_files_that_share_a_document_give_few_lines(tmp_path):
+    for number in range(300):
+        (tmp_path / f"{number}.txt").write_text("SAMPLE_START\tO\nFarmers\tB-participant\n")
+    (tmp_path / "article.txt").write_text("Farmers marched on Monday.")
+    result = check(tmp_path)
+    assert result["ok"] and len(result["overlaps"]) == 100
+    assert "more files overlap" in result["warnings"][-1] and "no labels" in result["warnings"][0]
