@@ -15,10 +15,12 @@ from sparta.formats.json_lines import write_objects
 from sparta.formats.kinds import FileKind
 from sparta.formats.splitting import split_document
 from sparta.formats.writing import write_documents
+from sparta.runtime.progress import say
 
 SPANS_FILE, ARTICLES_FILE = "training-spans.jsonl", "training-articles.jsonl"
 # The spans are the model's own, so a dev score on them would choose the epoch that learnt least.
 _SETTINGS = ("--epochs", "2", "--set", "dev_share=0")
+_FEW_PROTESTS = 30  # See the measurements in docs/review.md.
 
 
 def write_training(
@@ -29,6 +31,12 @@ def write_training(
     # By this mark, training knows to keep the labels and heads that these few articles lack.
     mark = {"corrects": Path(design.models[0]).name}
     tagged = [replace(d, label=None, meta=mark) for d in documents if d.is_tagged]
+    # The sentence head needs a sentence without a span, which short reports may not have.
+    if all(set(s.tags or ()) != {"O"} for document in tagged for s in document.sentences):
+        others = [document for document in documents if document.label == 0][:1]
+        tagged += [
+            with_spans(replace(d, label=None, meta=mark), [], lambda _: None) for d in others
+        ]
     rows = [
         {"id": d.id, "lang": d.lang, "text": d.text, "label": d.label}
         for d in documents
@@ -38,9 +46,14 @@ def write_training(
         write_documents(draft / SPANS_FILE, tagged, FileKind.SPAN_ROWS)
     if rows:
         write_objects(draft / ARTICLES_FILE, rows)
-    if any(d.spans for d in documents) and any(d.label == 0 for d in documents):
-        return _finetune_command(design, out)
-    return None
+    if not (any(d.spans for d in documents) and any(d.label == 0 for d in documents)):
+        return None
+    if (protests := sum(d.label == 1 for d in documents)) < _FEW_PROTESTS:
+        say(
+            f"Warning: only {protests} of the answered articles report a protest. A model that "
+            f"trains on fewer than about {_FEW_PROTESTS} may learn to miss many. Code more first."
+        )
+    return _finetune_command(design, out)
 
 
 def _document(settled: Settled, design: SampleDesign) -> Document:
