@@ -3,10 +3,13 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from pathlib import Path
+from tempfile import gettempdir
 
 import regex
 
 from sparta.languages import NAMES, iso_code
+from sparta.runtime.storage import writing
 
 PAPER_PHRASES = (
     "Unfortunately, our website is currently unavailable",
@@ -85,5 +88,6 @@ def quick_language_of(text: str) -> str:
 def _identify(text: str) -> str:
     import py3langid
 
-    code = py3langid.classify(text)[0]
+    with writing(Path(gettempdir())):  # It unpacks its model there.
+        code = py3langid.classify(text)[0]
     return _TASK_CODES.get(code, code)

@@ -28,7 +28,7 @@ def events_of(
     story = TaggedStory(article)
     events: list[Event] = []
     for group in groups_of(story, StoryPlaces(story, country, gazetteer)):
-        for place in group.places or [None]:
+        for place in group.places or (None,):
             events.append(_event(article, len(events), story, group, place))
     return tuple(events)
 

@@ -62,7 +62,7 @@ def day_in(story: TaggedStory, passage: StoryPassage) -> NamedDay | None:
     ranked = []
     for span, day in zip(spans, resolve_dates(text, spans, story.today, lang), strict=True):
         start, end = span
-        age = day and story.today and story.today - day.date
+        age = story.today - day.date if day and story.today else None
         is_tagged, is_day = _touches(span, tagged), bool(day and day.precision == "day")
         is_news = is_day and (age is None or age <= _NEWS)
         if (age and age.days < 0) or (not day and story.today):

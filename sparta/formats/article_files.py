@@ -23,6 +23,7 @@ from sparta.formats.shards import STAGE_RECORD, shards_of
 from sparta.runtime.paths import Paths, as_list, files_under
 from sparta.runtime.progress import say
 from sparta.runtime.ranks import process_count
+from sparta.runtime.storage import writing
 
 EXTRACTION_RECORD = "extraction.json"
 # These are slow to parse, so their articles are kept on disk after the first pass.
@@ -97,7 +98,7 @@ class ArticleFiles:
     def _read_through(self, source: ArticleFile, copy: Path) -> None:
         """A file that would be skipped must fail before any of its articles is given out."""
         if source.format in _PARSED_ONCE:
-            with copy.open("wb") as file:
+            with writing(copy), copy.open("wb") as file:
                 for article in _read(source):
                     file.write(json_line({name: getattr(article, name) for name in _STORED}))
         elif not source.is_named and source.format != "text":
@@ -186,7 +187,7 @@ def _spooled(path: Path, copy: Path) -> Path:
     """A stream, copied to disk so that it can be checked before the work and resumed after it."""
     if process_count() > 1:
         raise InputError("Several processes cannot share standard input. Save it to a file first.")
-    with copy.open("wb") as target:
+    with writing(copy), copy.open("wb") as target:
         if str(path) != "-":
             with path.open("rb") as stream:
                 shutil.copyfileobj(stream, target)

@@ -89,7 +89,9 @@ class Prefilter:
         """The direction of each word's longest piece, which is usually its stem."""
         spelled = self._tokenizer.backend.id_to_token
         pieces = self._tokenizer.pieces_of([word.lower() for word in words])
-        vectors = self._table[[max(own, key=lambda piece: len(spelled(piece))) for own in pieces]]
+        vectors = self._table[
+            [max(own, key=lambda piece: len(spelled(piece) or "")) for own in pieces]
+        ]
         return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
 
     def _fit(self) -> np.ndarray:

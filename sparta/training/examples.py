@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from random import Random
+from typing import Any
 
 import numpy as np
 
@@ -55,8 +56,8 @@ def tag_ids(document: Document, tags: tuple[str, ...]) -> np.ndarray:
 def examples_of(document: Document, network: Network) -> list[Example]:
     """A tagger learns from each window on its own. Other heads need the whole document."""
     words = tag_ids(document, network.description.tags)
-    teacher = document.meta.get(TEACHER)
-    teacher = teacher if isinstance(teacher, Probabilities) else None
+    given = document.meta.get(TEACHER)
+    teacher: Any = given if isinstance(given, Probabilities) else None
     if _learns_by_window(network):
         nothing = np.array([UNKNOWN])
         return [

@@ -12,6 +12,7 @@ import psutil
 import pytest
 
 import sparta
+from sparta.events.gazetteer import open_gazetteer
 from sparta.models.runs import read_run
 from tests import corpus_for_tests as corpus
 from tests.coding.coded import Coder, small_extraction
@@ -32,7 +33,7 @@ COMMANDS = {
     "distil": (f"distil --teacher in/tagger --corpus in/articles.json {TRAINING}", STATE),
     "average": ("average in/tagger in/other --out out", "out/run.json"),
     "predict": ("predict --model in/tagger --test in/en-dev.txt --out out", "out/.*.partial"),
-    "extract": ("extract in/news.jsonl --model in/tagger --format xlsx --out out", RECEIPT),
+    "extract": ("extract in/news.jsonl --model in/tagger --lang en --format xlsx --out out", RECEIPT),  # noqa: E501
     "convert": ("convert in/en-dev.txt --to jsonl --out out/dev.jsonl", "out/.*.lock"),
     "evaluate": ("evaluate in/en-dev.txt --model in/tagger --out out", "out/.*.partial"),
     "review": ("review in/extraction --out out/tasks.json", "out/.*.partial"),
@@ -172,6 +173,7 @@ def test_a_rival_is_refused_and_a_kill_or_ctrl_c_loses_nothing(cli, name):
 @pytest.mark.parametrize("name", ["finetune", "pretrain", "average", "extract", "polusa"])
 def test_a_full_disk_names_the_file_and_results_follow_the_umask(name):
     words = COMMANDS[name][0].split()
+    open_gazetteer()  # Its index is in the cache, and not among the results.
     for largest_file, code in ((20_000, 1), (None, 0)):
         process = child.start(words, largest_file=largest_file)
         process.join()
