@@ -15,12 +15,11 @@ from sparta.formats.json_lines import write_objects
 from sparta.formats.kinds import FileKind
 from sparta.formats.splitting import split_document
 from sparta.formats.writing import write_documents
-from sparta.runtime.progress import say
 
 SPANS_FILE, ARTICLES_FILE = "training-spans.jsonl", "training-articles.jsonl"
 # The spans are the model's own, so a dev score on them would choose the epoch that learnt least.
-_SETTINGS = ("--epochs", "2", "--set", "dev_share=0")
-_FEW_PROTESTS = 30  # See the measurements in docs/review.md.
+# At the usual rate, a few articles make the model forget what it knew.
+_SETTINGS = "--no-dev --epochs 2 --batch-size 8 --learning-rate 1e-5 --set rate_by_width=true"
 
 
 def write_training(
@@ -48,11 +47,6 @@ def write_training(
         write_objects(draft / ARTICLES_FILE, rows)
     if not (any(d.spans for d in documents) and any(d.label == 0 for d in documents)):
         return None
-    if (protests := sum(d.label == 1 for d in documents)) < _FEW_PROTESTS:
-        say(
-            f"Warning: only {protests} of the answered articles report a protest. A model that "
-            f"trains on fewer than about {_FEW_PROTESTS} may learn to miss many. Code more first."
-        )
     return _finetune_command(design, out)
 
 
@@ -91,6 +85,5 @@ def _finetune_command(design: SampleDesign, out: Path) -> str:
     words = ["sparta", "finetune", "--model", str(model), "--train", str(out / SPANS_FILE)]
     # A tagger gets no new document head, which would have too few steps to learn in.
     if design.has_document_head:
-        # The classes need no balancing, as the sample already favours protests.
-        words += ["--train", str(out / ARTICLES_FILE), "--set", "balance_classes=false"]
-    return shlex.join([*words, *_SETTINGS])
+        words += ["--train", str(out / ARTICLES_FILE)]
+    return shlex.join([*words, *_SETTINGS.split()])
