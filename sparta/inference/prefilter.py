@@ -27,7 +27,7 @@ PREFILTERED = "prefiltered"
 """The column that says whether only an article's excerpt was read."""
 EXCERPT_SENTENCES = 2
 # Far below any model's own threshold, since an excerpt lacks its context.
-LEAST_PROBABILITY = 0.05
+LEAST_PROBABILITY = 0.02
 _REPORTS_PER_LANGUAGE = 40
 _ANSWERS = ("sentences", "headline", "label", "probability")
 _RIDGE = 1.0
