@@ -141,7 +141,9 @@ def test_a_guide_runs_as_written(cli, checkout, site, installed, guide, request)
     for line in lines_of(guide):
         for command, options in ADDED.items():
             if re.search(rf"sparta {command}\b", line):
-                line += " " + options.format(site=site.url)
+                added = re.split(" (?=--)", options.format(site=site.url))
+                is_stated = " --batch-size " in line
+                line += "".join(f" {o}" for o in added if not (is_stated and "--batch-size" in o))
         if line.startswith("sparta validate"):
             fill_in(re.findall(r"\S+\.xlsx", line))
         if line.startswith("sparta "):

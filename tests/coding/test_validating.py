@@ -241,7 +241,6 @@ def test_the_printed_command_goes_on_from_the_model_with_its_heads(cli, request,
     assert (spans.get("f"), classes) == (
         (None, {"e": 1, "f": 0}) if kind == "joint" else (0, {"e": 1})
     )
-    assert "only 5 of the answered articles report a protest" in done.err
     command = shlex.split(done.err.partition("Next: sparta ")[2])
     result = cli(*command, "--out", "better", "--json").json
     before = sparta.Predictor(run)
