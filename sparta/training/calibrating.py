@@ -11,10 +11,13 @@ Case = tuple[float, bool, int]
 """A probability, whether what it speaks of is so, and the index of its document."""
 
 
-def calibrate(pairs: Sequence[Pair]) -> tuple[dict[str, Scaling], dict[str, Curve]]:
+def calibrate(
+    pairs: Sequence[Pair], with_documents: bool
+) -> tuple[dict[str, Scaling], dict[str, Curve]]:
     """For spans and for documents, wherever the dev set has enough of them."""
     scalings, curves = {}, {}
-    for level, cases in (("spans", list(span_cases(pairs))), ("documents", document_cases(pairs))):
+    articles = document_cases(pairs) if with_documents else []
+    for level, cases in (("spans", list(span_cases(pairs))), ("documents", articles)):
         if len(cases) >= FEWEST_CASES:
             chances, are_right, documents = map(np.array, zip(*cases, strict=True))
             if level == "spans" or 0 < are_right.sum() < len(cases):

@@ -50,7 +50,8 @@ def train_to_the_end(run: Run, task: Labelling, supervision: Supervision) -> dic
     if network.description.tags and has_spans == [True, False]:
         network.description = replace(network.description, predicts_only_o=True)
         say("This model predicts only O on the dev set, so its F1 is 0. Train it for longer.")
-    scalings, curves = calibrate(pairs)
+    # Protests are far more common in the sample than in real news, which a fit would learn.
+    scalings, curves = calibrate(pairs, with_documents=not network.description.trained_on_sample)
     network.description = replace(network.description, calibration=scalings or None)
     result = summarise(pairs) | {
         "dev_loss": best.get("dev_loss"),

@@ -7,7 +7,7 @@ import pytest
 
 import sparta
 from sparta.evaluation.calibration import calibration_error, fit_scaling, held_out_curve, scaled
-from sparta.training.calibrating import span_cases
+from sparta.training.calibrating import calibrate, span_cases
 from tests.corpus_for_tests import DEV_REPORTS, REPORTS, write_articles
 
 
@@ -95,6 +95,15 @@ def test_scaling_mends_overconfidence():
     assert calibration_error(scaled(stated[1000:], scaling), are_right[1000:]) < 0.04
     curve = held_out_curve(stated, are_right, np.arange(6000) // 7)
     assert curve["error"] < 0.03 < 0.1 < curve["error_before"]
+
+
+def test_articles_are_fitted_only_if_asked():
+    pairs = [
+        (sparta.Document(label=n % 2), sparta.Document(probability=0.4 + 0.2 * (n % 2)))
+        for n in range(40)
+    ]
+    assert calibrate(pairs, with_documents=True)[0]["documents"][0] > 1
+    assert calibrate(pairs, with_documents=False) == ({}, {})
 
 
 def test_a_model_keeps_its_calibration(train_tiny):
