@@ -38,10 +38,17 @@ class Census:
     identities: list[tuple[str, ...]] = field(default_factory=list)
     """Each document's fingerprint and, for a translation, its source's."""
     sentence_keys: list[str] = field(default_factory=list)
+    _id_lines: dict[Hashable, int] = field(default_factory=dict)
     _first: dict[str, tuple[int, Hashable]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.oddities = Oddities(self.path)
+
+    def add_id(self, line: int, id: Hashable) -> None:
+        if id is None:
+            self.oddities.note(NO_ID, line)
+        elif (first_line := self._id_lines.setdefault(id, line)) != line:
+            self.oddities.note(REPEATED_ID, first_line, line)
 
     def add(self, line: int, keys: list[str], answer: Hashable, origin: str | None = None) -> None:
         self.documents += 1
@@ -87,14 +94,10 @@ def count_words(path: Path, encoding: str, report: Report) -> Census:
 
 def count_rows(path: Path, rows: Iterable[tuple[int, Document]], are_sentences: bool) -> Census:
     census = Census(path, sentences=0 if are_sentences else None)
-    id_lines: dict[int | str | None, int] = {}
     for line, row in rows:
         census.add(line, [text_key(row.text or "")], row.label, row.origin)
         if row.label is not None:
             census.labelled = True
             census.labels[str(row.label)] += 1
-        if row.id is None:
-            census.oddities.note(NO_ID, line)
-        elif id_lines.setdefault(row.id, line) != line:
-            census.oddities.note(REPEATED_ID, id_lines[row.id], line)
+        census.add_id(line, row.id)
     return census

@@ -10,11 +10,9 @@ from sparta.formats.article_formats import format_by_name
 from sparta.formats.articles import EMPTY
 from sparta.formats.columns import LANGUAGE_NAMES, value_under
 from sparta.formats.json_lines import Object
-from sparta.formats.shards import STAGE_RECORD, completed_row, shards_of
+from sparta.formats.shards import SHARD_ENDINGS, STAGE_RECORD, completed_row, shards_of
 from sparta.runtime.paths import files_under
 from sparta.runtime.progress import say
-
-_SHARD_ENDINGS = (".jsonl", ".jsonl.gz")
 
 
 def read_articles(
@@ -37,7 +35,7 @@ def read_articles(
 
 def is_shards(path: Path) -> bool:
     if not path.is_dir():
-        return not path.exists() or path.name.lower().endswith(_SHARD_ENDINGS)
+        return not path.exists() or path.name.lower().endswith(SHARD_ENDINGS)
     others = (f for f in files_of_articles(path) if f.parent != path or not is_shards(f))
     return (path / STAGE_RECORD).exists() or next(others, None) is None
 

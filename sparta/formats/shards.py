@@ -18,6 +18,7 @@ from sparta.runtime.paths import files_by_folder
 from sparta.runtime.records import read_record
 
 STAGE_RECORD = "stage.json"
+SHARD_ENDINGS = (".jsonl", ".jsonl.gz")
 _LABELS = {"0": 0, "1": 1, "0.0": 0, "1.0": 1, "false": 0, "true": 1}
 
 
@@ -53,7 +54,7 @@ def shards_of(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     files = (file for file in files_by_folder(path) if file.parent == path)
-    shards = [file for file in files if file.name.lower().endswith((".jsonl", ".jsonl.gz"))]
+    shards = [file for file in files if file.name.lower().endswith(SHARD_ENDINGS)]
     if len({shard.name.removesuffix(".gz") for shard in shards}) < len(shards):
         raise InputError(f"{path} holds a shard both plain and gzipped. Delete one of the two.")
     record = read_record(path / STAGE_RECORD, JobRecord)

@@ -8,7 +8,7 @@ from sparta.document import Document
 from sparta.evaluation.coreference import count_clusters
 from sparta.evaluation.counts import Counts
 from sparta.formats import clusters
-from sparta.formats.census import NO_ID, REPEATED_ID, Census
+from sparta.formats.census import Census
 from sparta.formats.clusters import PREDICTED, clusters_of, read_clustered
 from sparta.formats.json_lines import Object, parse_line, write_objects
 from sparta.formats.kinds import FileKind, kind_of
@@ -25,7 +25,7 @@ class Clustering(Subtask):
         return kind is FileKind.CLUSTERS
 
     def census(self, path: Path, encoding: str, report: Report) -> Census:
-        census, id_lines = Census(path, sentences=0, words=0), dict[object, int]()
+        census = Census(path, sentences=0, words=0)
         for line, document in read_clustered(path, encoding, report):
             keys = [text_key(sentence.words) for sentence in document.sentences]
             census.add(line, keys, str(_events(document)))
@@ -33,10 +33,7 @@ class Clustering(Subtask):
             if self.is_labelled(document):
                 census.labelled = True
                 census.labels.update(_sizes(clusters_of(document)))
-            if document.id is None:
-                census.oddities.note(NO_ID, line)
-            elif id_lines.setdefault(document.id, line) != line:
-                census.oddities.note(REPEATED_ID, id_lines[document.id], line)
+            census.add_id(line, document.id)
         return census
 
     def count_test(self, test: Path, encoding: str) -> int:
