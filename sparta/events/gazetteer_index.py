@@ -14,13 +14,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from sparta.errors import InputError
 from sparta.events.gazetteer_regions import Role, regions
 from sparta.events.gazetteer_sources import GeoName, packaged_towns, read_dump, read_packaged
 from sparta.events.place_words import DATA, name_key
 from sparta.runtime.claims import claim
+from sparta.runtime.paths import cache_folder
 from sparta.runtime.stamps import stamp, stamp_all
 from sparta.runtime.storage import atomic_path
 
@@ -71,7 +70,7 @@ def connect(index: Path) -> sqlite3.Connection:
 
 def _folders() -> Iterator[Path]:
     """The user's cache, then stand-ins for where that is read-only."""
-    yield Path(os.environ.get("SPARTA_CACHE") or user_cache_path("sparta")).expanduser()
+    yield cache_folder()
     if hasattr(os, "getuid"):
         folder = Path(tempfile.gettempdir(), f"sparta-cache-{os.getuid()}")
         with suppress(OSError):

@@ -80,7 +80,7 @@ class Predictor:
         A string is a raw text, and a dict is a row of a data file.
         """
         alone = len(self.checkpoints) == 1
-        block_words = 8 * self._backend.piece_budget if alone else _ENSEMBLE_WORDS
+        block_words = 16 * self._backend.piece_budget if alone else _ENSEMBLE_WORDS
         for given in within_budget(as_documents(documents, keeps_all=True), _words, block_words):
             block = list(map(_headline_first, given))
             yield from map(_headline_apart, self.decode(block, self.probabilities(block)))
@@ -151,13 +151,13 @@ class Predictor:
                 "(see `sparta doctor`), so the usual path is used."
             )
             return
-        encoder.eval().compute_on(self._backend)
         if (stored := network.checkpoint.folder / STORED_RANGES).is_file():
             ranges = read_tensors(stored)
         else:  # An older model, an average, or one that was trained elsewhere.
             files = find_data(sample_dir()).train(DOCUMENTS).values()
             articles = (d for f in files for d in islice(stream(f), _ARTICLES_PER_LANGUAGE))
             windows = [window.ids for d in articles for window in network.windower.windows(d)]
+            encoder.eval().compute_on(self._backend)
             ranges = input_ranges(encoder, windows)
         quantise(encoder, levels, ranges, self._backend.dtype)
 

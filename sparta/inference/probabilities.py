@@ -13,6 +13,9 @@ from sparta.inputs.batches import within_budget
 from sparta.inputs.pairs import sentence_pairs
 from sparta.models.network import Network
 
+# On a CPU the encoder sorts a batch's windows, and shares its passes among the cores.
+_CPU_PASSES = 32
+
 
 class NotNumbers(InputError):
     """A model's weights are damaged, or its activations overflowed."""
@@ -36,7 +39,9 @@ def probabilities_of(
         if document.sentences
     )
     indices, outputs = [], []
-    batches = within_budget(passages, lambda pair: pair[1].size, network.encoder.piece_budget)
+    encoder = network.encoder
+    budget = encoder.piece_budget * (_CPU_PASSES if encoder.device.type == "cpu" else 1)
+    batches = within_budget(passages, lambda pair: pair[1].size, budget)
     for batch in islice(batches, share.start, None, share.step):
         indices += [index for index, _ in batch]
         outputs.append(network([passage for _, passage in batch]))

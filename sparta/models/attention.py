@@ -3,7 +3,8 @@
 Shapes: N pieces in the batch, L pieces in a block, H heads, D a head's width.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, groupby
 
 import numpy as np
 import torch
@@ -20,36 +21,55 @@ AttentionFor = Callable[[Sequence[int], Tensor, Dropout], Attention]
 
 # Short windows share a masked block: up to this size the wasted products cost less than the calls.
 BLOCK_PIECES = 96
+# Windows of one length are stacked instead, up to a size whose scores stay in the cache.
+STACK_PIECES = 512
 
 
 class BlockAttention:
     """Plain matrix products, which on a CPU take half the time of torch's fused kernel."""
 
     def __init__(self, lengths: Sequence[int], like: Tensor, dropout: Dropout) -> None:
-        blocks = list(within_budget(lengths, int, BLOCK_PIECES))
-        self._sizes = [sum(block) for block in blocks]
-        self._masks = [_window_mask(block, like) if len(block) > 1 else None for block in blocks]
-        self._dropout = dropout
+        self.dropout, self.sizes = dropout, []
+        self._shapes: list[tuple[int, Tensor | None]] = []
+        for block in _blocks(lengths):
+            is_stack = len(set(block)) == 1
+            self.sizes.append(sum(block))
+            self._shapes.append((block[0], None) if is_stack else (sum(block), _mask(block, like)))
+        self._nothing = like.new_zeros(())
 
     def __call__(self, qkv_N3HD: Tensor, rate: float) -> Tensor:
-        scale = qkv_N3HD.shape[-1] ** -0.5
-        nothing = qkv_N3HD.new_zeros(())
-        outputs = []
-        for block, mask_LL in zip(qkv_N3HD.split(self._sizes), self._masks, strict=True):
-            q_HLD, k_HLD, v_HLD = block.permute(1, 2, 0, 3).contiguous().unbind()
-            if mask_LL is None:
-                scores_HLL = torch.baddbmm(nothing, q_HLD, k_HLD.mT, beta=0, alpha=scale)
-            else:
-                scores_HLL = torch.baddbmm(mask_LL, q_HLD, k_HLD.mT, alpha=scale)
-            weights_HLL = scores_HLL.softmax(-1)
+        (heads, width), outputs = qkv_N3HD.shape[2:], []
+        for q_HLD, k_HLD, v_HLD, mask_LL in self.blocks(qkv_N3HD):
+            weights_HLL = self.scores(q_HLD, k_HLD, mask_LL, width**-0.5).softmax(-1)
             if rate:
-                weights_HLL = weights_HLL * self._dropout.mask(weights_HLL, rate)
-            outputs.append(torch.bmm(weights_HLL, v_HLD).transpose(0, 1))
+                weights_HLL = weights_HLL * self.dropout.mask(weights_HLL, rate)
+            outputs.append(torch.bmm(weights_HLL, v_HLD).view(heads, -1, width).transpose(0, 1))
         mixed_NHD = torch.cat(outputs)
         return mixed_NHD / (1 - rate) if rate else mixed_NHD
 
+    def blocks(self, qkv_N3HD: Tensor) -> Iterator[tuple[Tensor, Tensor, Tensor, Tensor | None]]:
+        """Each block's queries, keys, values and mask. In a stack, H is heads by windows."""
+        for block, (length, mask_LL) in zip(qkv_N3HD.split(self.sizes), self._shapes, strict=True):
+            by_head = block.permute(1, 2, 0, 3).contiguous()
+            q_HLD, k_HLD, v_HLD = by_head.view(3, -1, length, block.shape[-1]).unbind()
+            yield q_HLD, k_HLD, v_HLD, mask_LL
 
-def _window_mask(lengths: Sequence[int], like: Tensor) -> Tensor:
+    def scores(self, q_HLD: Tensor, k_HLD: Tensor, mask_LL: Tensor | None, scale: float) -> Tensor:
+        if mask_LL is None:
+            return torch.baddbmm(self._nothing, q_HLD, k_HLD.mT, beta=0, alpha=scale)
+        return torch.baddbmm(mask_LL, q_HLD, k_HLD.mT, alpha=scale)
+
+
+def _blocks(lengths: Sequence[int]) -> Iterator[list[int]]:
+    runs = [list(run) for _, run in groupby(lengths)]
+    for fills_a_block, group in groupby(runs, lambda run: sum(run) > BLOCK_PIECES):
+        if fills_a_block:
+            yield from (stack for run in group for stack in within_budget(run, int, STACK_PIECES))
+        else:
+            yield from within_budget(chain(*group), int, BLOCK_PIECES)
+
+
+def _mask(lengths: Sequence[int], like: Tensor) -> Tensor:
     """Added to the scores, it keeps each piece's attention inside its own window."""
     window = np.repeat(np.arange(len(lengths)), lengths)
     mask = np.where(window[:, None] == window, np.float32(0), np.float32("-inf"))

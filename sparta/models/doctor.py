@@ -13,8 +13,9 @@ from sparta.models.kernels.attention import attention_on
 from sparta.models.kernels.dropout import SLICED_DROPOUT
 from sparta.models.kernels.gru import BATCHED_GRU
 from sparta.models.kernels.int8 import weight_levels
-from sparta.models.kernels.linear import PACKED_LINEAR, TRAINED_LINEAR
+from sparta.models.kernels.linear import GRADIENT_SUMS, PACKED_LINEAR, TRAINED_LINEAR
 from sparta.models.kernels.optimiser import FUSED_ADAMW, FUSED_LISTS
+from sparta.models.kernels.race import INSTRUCTION_LIMITS
 from sparta.models.kernels.vocabulary import CHUNKED_LOSS
 from sparta.runtime.versions import versions
 
@@ -23,8 +24,7 @@ _VARIABLES = (
     "ACCELERATE_USE_CPU",
     "CUDA_VISIBLE_DEVICES",
     "OMP_NUM_THREADS",
-    "ONEDNN_MAX_CPU_ISA",
-    "DNNL_MAX_CPU_ISA",
+    *INSTRUCTION_LIMITS,
 )
 _KERNELS = (
     TRAINED_LINEAR,
@@ -60,6 +60,8 @@ def doctor(precision: str = "auto") -> dict[str, Any]:
     attention_on(backend, _XLM_R_HEAD_WIDTH)
     for kernel in _KERNELS:
         backend.uses(kernel)
+    if backend.precision == "float32":
+        backend.uses(GRADIENT_SUMS)
     weight_levels(backend)
     settled = {"device_reason": why, "piece_budget": backend.piece_budget, "problem": None}
     return found | backend.record() | settled

@@ -1,8 +1,10 @@
 """The one encoder interface under every head."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext
+from itertools import starmap
 from typing import Self
 
 import numpy as np
@@ -14,6 +16,7 @@ from sparta.inputs.batches import within_budget
 from sparta.models.hardware import RandomState
 from sparta.models.kernels.backend import Backend
 from sparta.models.memory import within_memory
+from sparta.models.streams import even_budget, in_streams
 
 
 class Encoder(nn.Module, ABC):
@@ -29,21 +32,26 @@ class Encoder(nn.Module, ABC):
         """States of the concatenated windows, or of the ascending positions in `keep`."""
         if torch.is_grad_enabled():  # The training loop redoes a whole step by itself.
             return self._in_passes(windows, keep)
+        if self.device.type == "cpu":
+            return self._by_length(windows, keep)
         return within_memory(self, lambda: self._in_passes(windows, keep))
 
+    def _by_length(self, windows: Sequence[np.ndarray], keep: np.ndarray | None) -> Tensor:
+        """Windows of one length share their calls, and the short ones even out the cores' ends."""
+        lengths = np.array([len(window) for window in windows])
+        order = np.argsort(-lengths, kind="stable")
+        moves = np.empty_like(lengths)
+        moves[order] = np.cumsum(lengths[order])
+        places = np.arange(lengths.sum()) + np.repeat(moves - np.cumsum(lengths), lengths)
+        kept, back = np.unique(places if keep is None else places[keep], return_inverse=True)
+        budget = even_budget(lengths, self.piece_budget)
+        passes = _passes([windows[index] for index in order], kept, budget)
+        return torch.cat(in_streams(self.encode, passes)).index_select(0, torch.from_numpy(back))
+
     def _in_passes(self, windows: Sequence[np.ndarray], keep: np.ndarray | None) -> Tensor:
-        batches = list(within_budget(windows, len, self.piece_budget))
-        states, start = [], 0
-        for batch in batches:
-            stop = start + sum(map(len, batch))
-            kept = keep
-            if keep is not None:
-                kept = keep[slice(*np.searchsorted(keep, [start, stop]))] - start
-            if torch.is_grad_enabled() and batch is not batches[-1]:
-                states.append(self._recomputed(batch, kept))
-            else:
-                states.append(self.encode(batch, kept))
-            start = stop
+        *earlier, last = _passes(windows, keep, self.piece_budget)
+        encode = self._recomputed if torch.is_grad_enabled() else self.encode
+        states = [*starmap(encode, earlier), self.encode(*last)]
         return states[0] if len(states) == 1 else torch.cat(states)
 
     def _recomputed(self, windows: list[np.ndarray], keep: np.ndarray | None) -> Tensor:
@@ -68,6 +76,13 @@ class Encoder(nn.Module, ABC):
         self.compute_on(backend)
         return self
 
+    def freeze(self, share: float) -> None:
+        """The embeddings and this share of the layers, from the bottom, will not learn."""
+        parameters = [(depth_of(name), one) for name, one in self.named_parameters()]
+        highest = int(share * max(depth for depth, _ in parameters))
+        for depth, parameter in parameters:
+            parameter.requires_grad_(depth > highest)
+
     @abstractmethod
     def encode(self, windows: Sequence[np.ndarray], keep: np.ndarray | None) -> Tensor:
         """One batch, which is within the budget."""
@@ -83,3 +98,22 @@ class Encoder(nn.Module, ABC):
     @abstractmethod
     def stored_weights(self) -> dict[str, Tensor]:
         """The weights under the names that transformers gives them below a task head."""
+
+
+def depth_of(parameter: str) -> int:
+    """0 for embeddings, then 1 for the first layer and so on."""
+    layer = re.search(r"\blayers?\.(\d+)\.", parameter)
+    return int(layer[1]) + 1 if layer else 0
+
+
+def _passes(
+    windows: Sequence[np.ndarray], keep: np.ndarray | None, budget: int
+) -> list[tuple[list[np.ndarray], np.ndarray | None]]:
+    """Each pass's windows, and its own positions to keep."""
+    passes, start = [], 0
+    for batch in within_budget(windows, len, budget):
+        stop = start + sum(map(len, batch))
+        kept = None if keep is None else keep[slice(*np.searchsorted(keep, [start, stop]))] - start
+        passes.append((batch, kept))
+        start = stop
+    return passes

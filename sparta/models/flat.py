@@ -12,7 +12,13 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sparta.errors import InputError
-from sparta.models.attention import BLOCK_PIECES, Attention, AttentionFor, BlockAttention
+from sparta.models.attention import (
+    BLOCK_PIECES,
+    STACK_PIECES,
+    Attention,
+    AttentionFor,
+    BlockAttention,
+)
 from sparta.models.checkpoint import Checkpoint
 from sparta.models.dropout import Dropout
 from sparta.models.encoder import Encoder
@@ -137,6 +143,8 @@ class FlatEncoder(Encoder):
             config.get("attention_probs_dropout_prob", 0.1) if dropout is None else dropout,
         )
         self._dtype, self._slices_dropout = torch.float32, False
+        self.has_float32_states = False
+        """Whether only attention takes the backend's precision."""
         self._attention: AttentionFor = BlockAttention
         # Mapped on its own, so that the layers' pages are released once they are copied.
         self.table = PieceTable(StoredWeights(checkpoint)["embeddings.word_embeddings.weight"])
@@ -167,11 +175,13 @@ class FlatEncoder(Encoder):
             self.table.look_up(np.concatenate(windows), device)
             + F.embedding(to_device(positions, device), self.positions)
             + self.segments[0]
-        ).to(self._dtype)
+        ).to(self._state_type)
         rates = self._rates if self.training else (0.0, 0.0)
-        largest_mask = max(states_NW.numel(), self._heads * max(BLOCK_PIECES, *lengths) ** 2)
+        longest = max(BLOCK_PIECES, *lengths)
+        scores = self._heads * longest * min(len(states_NW), max(STACK_PIECES, longest))
+        largest_mask = max(states_NW.numel(), scores)
         dropout = SlicedDropout(largest_mask) if self._slices_dropout else Dropout()
-        attend = self._attention(lengths, states_NW, dropout)
+        attend = self._attention(lengths, states_NW.new_empty(0, dtype=self._dtype), dropout)
         states_NW = dropout(states_NW, rates[0])
         kept = None if keep is None else to_device(keep, device)
         for depth, layer in enumerate(self.layers, start=1):
@@ -179,9 +189,13 @@ class FlatEncoder(Encoder):
             states_NW = layer(states_NW, attend, dropout, rates, kept if last else None)
         return states_NW
 
+    @property
+    def _state_type(self) -> torch.dtype:
+        return torch.float32 if self.has_float32_states else self._dtype
+
     def compute_on(self, backend: Backend) -> None:
         self._dtype = backend.dtype
-        self.layers.to(backend.dtype)
+        self.layers.to(self._state_type)
         self._attention = attention_on(backend, self.width // self._heads)
         self._slices_dropout = self.training and backend.uses(SLICED_DROPOUT)
 

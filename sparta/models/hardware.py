@@ -17,6 +17,17 @@ def to_device(array: np.ndarray, device: torch.device) -> torch.Tensor:
     return tensor.to(device)
 
 
+@contextmanager
+def threads_limited(count: int) -> Iterator[None]:
+    """Within this block, an operation of this thread or of a new one uses so many threads."""
+    usual = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(usual)
+
+
 class RandomState:
     """Where the random streams stand now. torch's own replay fails on Apple's GPU."""
 

@@ -1,5 +1,6 @@
 """The files and folders that users name."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -21,6 +22,12 @@ def existing(given: Paths) -> list[Path]:
         if not path.exists():
             raise InputError(f"{path} does not exist. Check the path.")
     return list(paths.values())
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("SPARTA_CACHE") or user_cache_path("sparta")).expanduser()
 
 
 def files_under(root: Path, sealed_by: Sequence[str] = ()) -> Iterator[Path]:

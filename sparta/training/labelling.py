@@ -45,6 +45,8 @@ class Labelling:
         words = [MASKED, *{word for document in shown for word in document.words}]
         pieces = {piece for word in tokenizer.pieces_of(words) for piece in word}
         network.encoder.train_rows(pieces | {tokenizer.start, tokenizer.end})
+        if settings.freeze:
+            network.encoder.freeze(settings.freeze)
         examples = self._epochs(0)
         self._class_weights = {level: self._balance(examples, level) for level in LEVELS[1:]}
         if settings.prior_bias:

@@ -1,6 +1,5 @@
 """Float32 master weights behind a model that computes in half precision, and AdamW on them."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -10,8 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from sparta.models.adamw import AdamW, TensorLists
+from sparta.models.encoder import depth_of
 from sparta.models.kernels.backend import Backend
-from sparta.models.kernels.linear import TRAINED_LINEAR, TrainedProduct
+from sparta.models.kernels.linear import GRADIENT_SUMS, TRAINED_LINEAR, TrainedProduct
 from sparta.models.kernels.optimiser import FUSED_ADAMW, FUSED_LISTS, FusedAdamW, FusedTensorLists
 from sparta.models.linear import Linear
 from sparta.models.table import TiedTable
@@ -32,6 +32,9 @@ class Optimiser:
         self.model, self.settings, self.processes = model, settings, processes
         model.to(processes.device)
         self.masters = self._take_masters(backend)
+        names = [name for name, one in model.named_parameters() if not one.requires_grad]
+        # Frozen weights are kept in float32 only to be saved as they came.
+        self._frozen = {name: self.masters.pop(name) for name in names}
         self._adamw = FusedAdamW if backend.uses(FUSED_ADAMW) else AdamW
         self._lists = FusedTensorLists() if backend.uses(FUSED_LISTS) else TensorLists()
         self.parameters: dict[str, nn.Parameter] = dict(model.named_parameters())
@@ -49,9 +52,7 @@ class Optimiser:
             elif (
                 isinstance(module, Linear) and not processes.shards and backend.uses(TRAINED_LINEAR)
             ):
-                module.weight.data = master = self.masters[f"{name}.weight"]
-                module.product = TrainedProduct(master, self._lend(f"{name}.weight"), backend.dtype)
-                self._products.append(module.product)
+                self._take_over(f"{name}.weight", module, backend)
         self._working = self._working_copies()
         self.refresh()
         self._collected = False
@@ -72,6 +73,16 @@ class Optimiser:
         self.model.compute_on(backend)
         return masters
 
+    def _take_over(self, name: str, linear: Linear, backend: Backend) -> None:
+        linear.weight.data = master = (self.masters | self._frozen)[name]
+        gradient = master.new_empty(0) if name in self._frozen else self._lend(name)
+        sums = backend.dtype == torch.float32 and backend.uses(GRADIENT_SUMS)
+        linear.product = product = TrainedProduct(master, gradient, backend.dtype, sums)
+        if name in self._frozen:
+            product.refresh()
+        else:
+            self._products.append(product)
+
     def _lend(self, name: str) -> Tensor:
         self._lent.append(self._collected_parts.pop(name))
         return self._lent[-1]
@@ -81,12 +92,12 @@ class Optimiser:
         return {
             name: parameter.detach()
             for name, parameter in self.parameters.items()
-            if parameter.data_ptr() != self.masters[name].data_ptr()
+            if name in self.masters and parameter.data_ptr() != self.masters[name].data_ptr()
         }
 
     def _grouped(self) -> dict[tuple[float, float], list[str]]:
         """Parameter names by peak learning rate and weight decay."""
-        settings, depths = self.settings, {name: _depth(name) for name in self.masters}
+        settings, depths = self.settings, {name: depth_of(name) for name in self.masters}
         top = max(depths.values())
         # At a 12-layer encoder's decay, the lower half of 24 layers would hardly learn.
         per_layer = settings.layer_decay ** (12 / max(top, 12))
@@ -182,10 +193,12 @@ class Optimiser:
     @contextmanager
     def in_float32(self) -> Iterator[None]:
         """Within this block the model's parameters are the whole masters, for saving."""
-        for name in self._working:
-            self.parameters[name].data = self.masters[name]
+        whole = self._frozen | {name: self.masters[name] for name in self._working}
+        held = {name: self.parameters[name].data for name in whole}
+        for name, master in whole.items():
+            self.parameters[name].data = master
         yield
-        for name, working in self._working.items():
+        for name, working in held.items():
             self.parameters[name].data = working
 
     def release(self) -> None:
@@ -212,9 +225,3 @@ def squared_norm(flat: Tensor) -> Tensor:
         return torch.linalg.vector_norm(flat).square()
     # Elsewhere, one float32 sum over so many numbers would lose digits.
     return torch.stack([torch.dot(part, part) for part in flat.split(2**20)]).sum()
-
-
-def _depth(name: str) -> int:
-    """0 for embeddings, then 1 for the first layer and so on."""
-    layer = re.search(r"\.layers?\.(\d+)\.", name)
-    return int(layer[1]) + 1 if layer else 0

@@ -127,6 +127,9 @@ class FinetuneSettings(Settings):
     )
     gru_size: Count = setting(512, "The hidden units of the multi-task model's GRUs.")
     gru_layers: Count = setting(2, "The layers of the multi-task model's GRUs.")
+    freeze: BelowOne = setting(
+        0.0, "This share of the layers, from the bottom, does not learn. Nor do the embeddings."
+    )
     keep_heads: bool = setting(True, "Keep the starting model's heads that have the same labels.")
     head_learning_rate: Positive | None = setting(
         None, "The rate of the span and event heads, or of the multi-task model above its encoder."

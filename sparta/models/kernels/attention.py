@@ -1,4 +1,4 @@
-"""Attention for all windows in one call, for GPUs.
+"""Choosing the attention, and its kernels for GPUs, which take all windows in one call.
 
 Shapes: N pieces in the batch, B blocks, L pieces in a block, H heads, D a head's width.
 """
@@ -23,9 +23,10 @@ from sparta.models.kernels.backend import (
     require_agreement,
     require_rate,
 )
+from sparta.models.kernels.cpu_attention import UnshiftedAttention
 
-# Windows below and above the kernels' tiles of 64 and 128, several to a block.
-_CHECKED_LENGTHS, _CHECKED_HEADS = (3, 70, 17, 150, 1, 64), 2
+# Windows below and above the kernels' tiles of 64 and 128, several to a block, and a stack.
+_CHECKED_LENGTHS, _CHECKED_HEADS = (3, 70, 17, 150, 1, 64, 64), 2
 
 
 class FlashAttention:
@@ -70,9 +71,12 @@ class PackedAttention:
 
 def attention_on(backend: Backend, head_width: int) -> AttentionFor:
     """The first that passes its check, or else the plain one."""
+    # fp16 has too small a range for scores that are not shifted.
+    on_cpu = () if backend.precision == "fp16" else ("cpu",)
     for name, devices, attention in (
         ("flash attention", ("cuda",), FlashAttention),
         ("packed attention", ("cuda", "mps"), PackedAttention),
+        ("unshifted attention", on_cpu, UnshiftedAttention),
     ):
         if backend.uses(Kernel(name, devices, partial(check_attention, attention, head_width))):
             return attention
@@ -86,9 +90,11 @@ class _GivenMasks(Dropout):
         self._rest = mask_HNN
 
     def mask(self, like: Tensor, rate: float) -> Tensor:
-        size, rest = like.shape[-1], self._rest
-        self._rest = rest[:, size:, size:]
-        return rest[:, :size, :size]
+        size, masks = like.shape[-1], []
+        for _ in range(len(like) // _CHECKED_HEADS):
+            masks.append(self._rest[:, :size, :size])
+            self._rest = self._rest[:, size:, size:]
+        return torch.stack(masks, 1).flatten(0, 1)
 
 
 def check_attention(

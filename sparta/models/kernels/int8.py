@@ -29,6 +29,8 @@ from sparta.models.linear import Linear
 # How much of a channel's range moves into the weights, and the room left above the sample's range.
 _SMOOTHING, _HEADROOM = 0.75, 1.25
 _LOWEST_GELU = -0.173  # A little under it, to allow for rounding.
+# Adding this rounds a float32 to a whole number, which is then the lowest byte of its bits.
+_ROUNDER = 1.5 * 2**23
 
 
 class Int8Linear(nn.Module):
@@ -38,12 +40,12 @@ class Int8Linear(nn.Module):
     """The unsigned byte that stands for 0."""
 
     def __init__(self, linear: Linear, ranges: Tensor, levels: int, dtype: torch.dtype) -> None:
-        """`ranges` are those of `activations.ranges_of`."""
+        """`ranges` are those of `activations.ranges_of`, and `dtype` is that of the outputs."""
         super().__init__()
         weight_OI = linear.weight.float()
         origin_I, step_I = self.fit(ranges, weight_OI.abs().amax(0) + 1e-6)
-        self._scale_I, self._shift_I = (1 / step_I).to(dtype), (-origin_I / step_I).to(dtype)
-        scaled_OI = weight_OI / self._scale_I.float()
+        self._scale_I, self._shift_I, self._dtype = 1 / step_I, -origin_I / step_I, dtype
+        scaled_OI = weight_OI * step_I
         self._steps_O = scaled_OI.abs().amax(1).clamp(min=1e-12) / levels
         rounded_OI = scaled_OI.div_(self._steps_O[:, None]).round_()
         self._weight = torch.ops.onednn.qlinear_prepack(rounded_OI.char(), [1024, len(step_I)])
@@ -60,21 +62,19 @@ class Int8Linear(nn.Module):
         # A channel that happened to be quiet in the sample may not be quiet elsewhere.
         reach_I = reach_I.clamp(min=reach_I.median()) + 1e-6
         step_I = reach_I**_SMOOTHING / largest_weights_I ** (1 - _SMOOTHING)
-        return (low_I + high_I) / 2, step_I * _HEADROOM * (reach_I / step_I).max() / 127
+        step_I *= _HEADROOM * (reach_I / step_I).max() / 127
+        # A whole number of steps, since the shift is rounded together with the inputs.
+        return ((low_I + high_I) / 2 / step_I).round() * step_I, step_I
 
     def forward(self, inputs_NI: Tensor) -> Tensor:
-        scaled_NI = torch.addcmul(self._shift_I, inputs_NI, self._scale_I)
-        return self._product(scaled_NI.clamp_(-127, 127), self._bias_O)
+        middle = _ROUNDER + self.zero
+        rounded_NI = torch.addcmul(self._shift_I + middle, inputs_NI, self._scale_I)
+        return self._product(rounded_NI.clamp_(middle - 127, middle + 127), self._bias_O)
 
-    def _product(self, scaled_NI: Tensor, bias_O: Tensor | None) -> Tensor:
-        # Either way round is faster than torch's direct cast to unsigned bytes.
-        if self.zero:
-            bytes_NI = scaled_NI.round_().char().view(torch.uint8).bitwise_xor_(self.zero)
-        else:
-            bytes_NI = scaled_NI.round_().short().byte()
+    def _product(self, rounded_NI: Tensor, bias_O: Tensor | None) -> Tensor:
         return torch.ops.onednn.qlinear_pointwise(
-            bytes_NI, 1.0, self.zero, self._weight, self._steps_O, self._zeros_O,
-            bias_O, 1.0, 0, scaled_NI.dtype, *fused_activation(self._gelu),
+            rounded_NI.view(torch.int32).byte(), 1.0, self.zero, self._weight, self._steps_O,
+            self._zeros_O, bias_O, 1.0, 0, self._dtype, *fused_activation(self._gelu),
         )  # fmt: skip
 
 
@@ -89,10 +89,13 @@ class PerPieceInt8Linear(Int8Linear):
         return _largest(scaled_NI.abs()) / 126
 
     def forward(self, inputs_NI: Tensor) -> Tensor:
-        scaled_NI = torch.addcmul(self._shift_I, inputs_NI, self._scale_I)
+        """It overwrites the inputs, which nothing else reads, to stay within the CPU's cache."""
+        scaled_NI = inputs_NI.float()
+        torch.addcmul(self._shift_I, scaled_NI, self._scale_I, out=scaled_NI)
         steps_N1 = self.steps(scaled_NI).clamp_(min=1e-12)
-        product_NO = self._product(scaled_NI.div_(steps_N1), None)
-        return torch.addcmul(self._bias_O.to(product_NO.dtype), product_NO, steps_N1)
+        middle_I = torch.full_like(self._shift_I, _ROUNDER + self.zero)
+        torch.addcmul(middle_I, scaled_NI, 1 / steps_N1, out=scaled_NI)
+        return self._product(scaled_NI, None).mul_(steps_N1).add_(self._bias_O)
 
 
 class AfterGeluInt8Linear(PerPieceInt8Linear):
@@ -110,8 +113,7 @@ class AfterGeluInt8Linear(PerPieceInt8Linear):
 
 def _largest(positive_NI: Tensor) -> Tensor:
     # Positive floats sort as their bits do, and integers compare seven times faster.
-    bits = torch.int16 if positive_NI.itemsize == 2 else torch.int32
-    return positive_NI.view(bits).amax(1, keepdim=True).view(positive_NI.dtype)
+    return positive_NI.view(torch.int32).amax(1, keepdim=True).view(torch.float32)
 
 
 _KINDS = {
@@ -122,6 +124,11 @@ _KINDS = {
 }
 
 
+def _output_type(part: str, dtype: torch.dtype) -> torch.dtype:
+    """Attention gains from half precision. Everything between the products is faster without."""
+    return dtype if part == "qkv" else torch.float32
+
+
 def _check(levels: int, device: torch.device, dtype: torch.dtype) -> None:
     require_onednn()
     inputs, weight, bias = examples((96, 128), (160, 128), (160,), dtype=dtype)
@@ -129,7 +136,7 @@ def _check(levels: int, device: torch.device, dtype: torch.dtype) -> None:
     inputs, weight = inputs.sign() + 1, weight.sign() / 8
     for part, kind in _KINDS.items():
         linear = Linear(weight, bias, gelu=part == "widen").requires_grad_(False)
-        found = kind(linear, ranges_of(inputs), levels, dtype)(inputs.to(dtype))
+        found = kind(linear, ranges_of(inputs), levels, _output_type(part, dtype))(inputs.clone())
         require_agreement({"output": found}, {"output": linear(inputs)}, torch.bfloat16)
 
 
@@ -157,7 +164,8 @@ def quantise(
     encoder: FlatEncoder, levels: int, ranges: Mapping[str, Tensor], dtype: torch.dtype
 ) -> None:
     """Replace each linear layer by one that is fitted to the ranges of its inputs."""
+    encoder.has_float32_states = True
     for index, layer in enumerate(encoder.layers):
         for part, kind in _KINDS.items():
             own = ranges[f"{index}.{part}"]
-            setattr(layer, part, kind(getattr(layer, part), own, levels, dtype))
+            setattr(layer, part, kind(getattr(layer, part), own, levels, _output_type(part, dtype)))
