@@ -11,10 +11,15 @@ import transformers
 
 from sparta import read
 from sparta.document import runs_of
+from sparta.models.devices import backend_for, best_device
+
+
+def in_bf16(arguments: argparse.Namespace) -> bool:
+    return arguments.tuned and backend_for(best_device()).precision == "bf16"
 
 
 def train(arguments: argparse.Namespace) -> None:
-    """Trainer with the paper's settings: 20 documents a step, dev scores, the best epoch kept."""
+    """The Trainer. It saves nothing, and scores dev only once, with --score."""
     documents = {"train": read(arguments.train), "dev": read(arguments.dev)}
     every = chain(*documents.values())
     tags = sorted({tag for d in every for sentence in d.sentences for tag in sentence.tags})
@@ -48,8 +53,8 @@ def train(arguments: argparse.Namespace) -> None:
         )
         return {"f1": 200 * len(gold & found) / (len(gold) + len(found))}
 
-    # A GPU takes the whole step at once. A CPU is faster with five small, less padded batches.
-    accumulation = 1 if torch.cuda.is_available() else 5
+    # A GPU takes the whole step at once. A CPU is faster with small, less padded batches.
+    batch = arguments.batch_size if torch.cuda.is_available() else 4
     trainer = transformers.Trainer(
         transformers.AutoModelForTokenClassification.from_pretrained(
             arguments.model, id2label=dict(enumerate(tags))
@@ -57,22 +62,17 @@ def train(arguments: argparse.Namespace) -> None:
         transformers.TrainingArguments(
             arguments.out,
             num_train_epochs=arguments.epochs,
-            per_device_train_batch_size=20 // accumulation,
-            per_device_eval_batch_size=20 // accumulation,
-            gradient_accumulation_steps=accumulation,
-            learning_rate=2e-5,
+            per_device_train_batch_size=batch,
+            per_device_eval_batch_size=batch,
+            gradient_accumulation_steps=arguments.batch_size // batch,
+            learning_rate=arguments.rate,
             weight_decay=0.001,
             warmup_steps=0.1,
             optim="adamw_torch_fused",
-            bf16=arguments.tuned,
+            bf16=in_bf16(arguments),
             train_sampling_strategy="group_by_length" if arguments.tuned else "random",
             use_cpu=not torch.cuda.is_available(),
-            eval_strategy="epoch",
-            # Tuned, it writes only an improved model, and no optimiser state to resume from.
-            save_strategy="best" if arguments.tuned else "epoch",
-            save_only_model=arguments.tuned,
-            save_total_limit=1,
-            metric_for_best_model="f1",
+            save_strategy="no",
             report_to=[],
         ),
         transformers.DataCollatorForTokenClassification(tokenizer),
@@ -81,7 +81,8 @@ def train(arguments: argparse.Namespace) -> None:
         compute_metrics=score,
     )
     result = trainer.train()
-    print(json.dumps({"seconds": result.metrics["train_runtime"]}))
+    f1 = trainer.evaluate()["eval_f1"] if arguments.score else None
+    print(json.dumps({"seconds": result.metrics["train_runtime"], "f1": f1}))
 
 
 def predict(arguments: argparse.Namespace) -> None:
@@ -90,7 +91,7 @@ def predict(arguments: argparse.Namespace) -> None:
     tagger = transformers.pipeline(
         "token-classification",
         arguments.model,
-        dtype=torch.bfloat16 if arguments.tuned else torch.float32,
+        dtype=torch.bfloat16 if in_bf16(arguments) else torch.float32,
         aggregation_strategy="first",
         stride=64,
         # On a CPU one document at a time is fastest, since it needs no padding.
@@ -106,6 +107,9 @@ if __name__ == "__main__":
     for name in ("model", "train", "dev", "test", "out"):
         parser.add_argument(f"--{name}")
     parser.add_argument("--epochs", type=int)
+    parser.add_argument("--batch-size", type=int, default=20)
+    parser.add_argument("--rate", type=float, default=2e-5)
+    parser.add_argument("--score", action="store_true")
     parser.add_argument("--tuned", action="store_true")
     given = parser.parse_args()
     {"train": train, "predict": predict}[given.job](given)

@@ -60,7 +60,7 @@ def prediction(given: argparse.Namespace, run: Path, folder: Path) -> None:
     print(f"Predicting {words:,} words")
     job = ["--model", run / "model", "--test", folder / "test.txt"]
     tuned = measure(PEERS, "predict", *job, "--tuned", "--out", folder / "tuned.json")
-    show("pipeline, bf16", tuned, words, "words", tuned)
+    show("pipeline, tuned", tuned, words, "words", tuned)
     if given.stock:
         stock = measure(PEERS, "predict", *job, "--out", folder / "stock.json")
         show("pipeline, float32", stock, words, "words", tuned)

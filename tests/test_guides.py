@@ -118,7 +118,7 @@ def site():
 
 
 @pytest.fixture
-def checkout(cli, tiny_encoder, tagger_run, installed, ran):
+def checkout(cli, tiny_encoder, tagger_run, installed):
     """A working folder in which the recipes' encoder names find the tiny one."""
     shutil.copytree(ROOT / "data/sample", "data/sample")
     for recipe in ("default", "demo", "filter"):

@@ -1,16 +1,15 @@
 """The result of `check` as text for a terminal."""
 
 import shlex
-from collections.abc import Mapping
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 from sparta.runtime.text_tables import text_table
+from sparta.shared_task.check_results import Checked, CheckedFile, LanguageCounts
 from sparta.subtasks import BY_NUMBER, EVENTS, SPANS
 
 
-def describe(result: Mapping[str, Any]) -> str:
+def describe(result: Checked) -> str:
     parts = [_files(result["files"])] if result["files"] else []
     for table_of in product(BY_NUMBER, ("train", "dev", "test")):
         if groups := [g for g in result["languages"] if (g["subtask"], g["split"]) == table_of]:
@@ -24,9 +23,9 @@ def describe(result: Mapping[str, Any]) -> str:
     notes = [f"Warning: {warning}" for warning in result["warnings"]]
     notes += [f"Fault: {fault}" for fault in result["faults"]]
     if not result["ok"]:
-        listed, found = len(result["faults"]), result["fault_count"]
+        listed, total = len(result["faults"]), result["fault_count"]
         notes.append(
-            f"Faults: {found:,}" + (f", {listed} of them listed." if listed < found else ".")
+            f"Faults: {total:,}" + (f", {listed} of them listed." if listed < total else ".")
         )
     elif result["against"]:
         notes.append(f"No faults: the predictions match {result['against']}.")
@@ -35,17 +34,17 @@ def describe(result: Mapping[str, Any]) -> str:
     return "\n\n".join([*parts, "\n".join(notes)])
 
 
-def _files(files: list[dict[str, Any]]) -> str:
-    sizes = ("documents", "sentences", "words")
-    rows = [["file", "subtask", "language", "labelled", *sizes]]
+def _files(files: list[CheckedFile]) -> str:
+    rows = [["file", "subtask", "language", "labelled", "documents", "sentences", "words"]]
     for file in files:
         row = [file["path"], str(file["subtask"]), file["lang"] or "-"]
         row.append("yes" if file["labelled"] else "no")
-        rows.append(row + ["-" if file[size] is None else f"{file[size]:,}" for size in sizes])
+        sizes = (file["documents"], file["sentences"], file["words"])
+        rows.append(row + ["-" if size is None else f"{size:,}" for size in sizes])
     return text_table(rows)
 
 
-def _labels(subtask: int, split: str, groups: list[dict[str, Any]]) -> str:
+def _labels(subtask: int, split: str, groups: list[LanguageCounts]) -> str:
     counted = {SPANS: "spans", EVENTS: "events"}.get(BY_NUMBER[subtask], "classes")
     rows = [[f"subtask {subtask} {split} {counted}"]]
     rows[0] += [group["lang"] for group in groups]
@@ -54,12 +53,12 @@ def _labels(subtask: int, split: str, groups: list[dict[str, Any]]) -> str:
     return text_table(rows)
 
 
-def next_command(result: Mapping[str, Any], encoding: str = "utf-8") -> str | None:
+def next_command(result: Checked, encoding: str = "utf-8") -> str | None:
     if not result["ok"]:
         return None
     labelled = [file for file in result["files"] if file["labelled"]]
     if result["submissions"]:
-        path, test = (result["submissions"][0][name] for name in ("path", "test"))
+        path, test = result["submissions"][0]["path"], result["submissions"][0]["test"]
         arguments = ["score", "GOLD", path] if test else ["check", path, "--against", "TEST"]
     elif labelled:
         subtask = min((file["subtask"] for file in labelled), key=list(BY_NUMBER).index)

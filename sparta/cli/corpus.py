@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -13,6 +13,10 @@ from sparta.cli.command import Command
 from sparta.cli.options import Encoding
 from sparta.cli.output import JsonOption, show
 from sparta.errors import InputError
+
+if TYPE_CHECKING:
+    from sparta.corpus.stages import StageResult
+
 
 app = typer.Typer(
     help="Build pre-training text, one stage at a time. Run a stopped stage again to resume it.",
@@ -40,7 +44,7 @@ def _corpus_extra() -> Iterator[None]:
         ) from None
 
 
-def _report(result: dict[str, Any], as_json: bool, then: str, then_out: str | None = None) -> None:
+def _report(result: "StageResult", as_json: bool, then: str, then_out: str | None = None) -> None:
     out = Path(result["out"])
     lines = [f"Read {result['read']:,} and wrote {result['written']:,} to {out}."]
     for title, counts in (("Dropped", result["dropped"]), ("Also counted", result["notes"])):

@@ -1,11 +1,14 @@
 """`doctor`."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from typer import Exit
 
 from sparta.cli import options
 from sparta.cli.output import JsonOption, show
+
+if TYPE_CHECKING:
+    from sparta.models.doctor import Diagnosis
 
 
 def doctor(precision: options.Precision = "auto", as_json: JsonOption = False) -> None:
@@ -21,7 +24,7 @@ def doctor(precision: options.Precision = "auto", as_json: JsonOption = False) -
         raise Exit(1)
 
 
-def _describe(result: dict[str, Any]) -> str:
+def _describe(result: "Diagnosis") -> str:
     versions = [f"{name} {number}" for name, number in result["versions"].items() if number]
     variables = [f"{name}={value}" for name, value in result["environment"].items()]
     rows = {

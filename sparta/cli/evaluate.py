@@ -2,13 +2,16 @@
 
 from pathlib import Path
 from statistics import fmean, stdev
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import sparta
 from sparta.cli import options
 from sparta.cli.output import JsonOption, open_command, show
+
+if TYPE_CHECKING:
+    from sparta.experiments.evaluating import SubtaskResult
 
 
 def evaluate(
@@ -41,7 +44,7 @@ def evaluate(
     show(result, text, as_json, open_command(Path(result["results"][0]["page"])))
 
 
-def _describe(result: dict[str, Any]) -> str:
+def _describe(result: "SubtaskResult") -> str:
     from sparta.cli import score_report
 
     parts = [score_report.describe_score(result)]

@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -12,6 +12,9 @@ from sparta.cli import options
 from sparta.cli.output import JsonOption, predict_command, show
 from sparta.errors import InputError
 from sparta.training.settings import Settings
+
+if TYPE_CHECKING:
+    from sparta.training.results import Averaged
 
 
 @options.with_settings(Settings, "model epochs")
@@ -107,7 +110,7 @@ def average(
     show(result, _averaged(result), as_json, predict_command(result))
 
 
-def _averaged(result: dict[str, Any]) -> str:
+def _averaged(result: "Averaged") -> str:
     lines = [f"{result['run']}: the mean of {len(result['members'])} runs"]
     if result["dev_f1"] is None:
         lines.append("It has no dev score, because no document was held out by all of them.")

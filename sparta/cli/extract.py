@@ -1,13 +1,16 @@
 """The commands that end in a table or a page."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import sparta
 from sparta.cli import options
 from sparta.cli.output import JsonOption, open_command, show
+
+if TYPE_CHECKING:
+    from sparta.extraction.summary import Extracted
 
 
 def extract(
@@ -109,9 +112,9 @@ def report(
     show(result, "\n".join(lines), as_json, then=open_command(Path(result["page"])))
 
 
-def _summary(result: dict[str, Any]) -> str:
+def _summary(result: "Extracted") -> str:
     def counted(name: str, noun: str) -> str:
-        return f"{result[name]:,} {noun}{'' if result[name] == 1 else 's'}"
+        return f"{result.get(name):,} {noun}{'' if result.get(name) == 1 else 's'}"
 
     if result["has_filter"]:
         articles = (

@@ -2,13 +2,17 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sparta.cli.options import Encoding
 from sparta.cli.output import JsonOption, show
 from sparta.errors import InputError
+
+if TYPE_CHECKING:
+    from sparta.translation.projection import ProjectionResult
+
 
 _CAUSES = {
     "empty": "empty translation",
@@ -76,11 +80,14 @@ def project(
         if unused := next((name for name, value in others.items() if value), None):
             raise InputError(f"--{unused} would have no effect with --export, which only writes.")
         lang = target_language(lang)
-        result = projection.export_sentences(path, out, overwrite, encoding)
+        written = projection.export_sentences(path, out, overwrite, encoding)
         then = ["sparta", "project", str(path), "--lang", lang, "--translation", "TRANSLATED.txt"]
         then += ["--out", f"{lang}-pseudo.txt", *options]
         show(
-            result, f"Wrote {result['sentences']:,} sentences to {out}.", as_json, shlex.join(then)
+            written,
+            f"Wrote {written['sentences']:,} sentences to {out}.",
+            as_json,
+            shlex.join(then),
         )
         return
     result = projection.project(
@@ -102,7 +109,7 @@ def project(
     show(result, _describe(result), as_json, shlex.join(then))
 
 
-def _describe(result: dict[str, Any]) -> str:
+def _describe(result: "ProjectionResult") -> str:
     lines = [f"Wrote {result['out']}, and its sources to {result['sources']}."]
     for unit, total in result["read"].items():
         lines.append(f"  {unit:<10} {result['written'][unit]:,} from {total:,}")

@@ -2,13 +2,16 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 import sparta
 from sparta.cli.output import JsonOption, show
 from sparta.runtime.text_tables import text_table
+
+if TYPE_CHECKING:
+    from sparta.coding.validating import Validation
 
 
 def review(
@@ -81,20 +84,26 @@ def validate(
         Path | None,
         Option(metavar="FILE.xlsx", help="A workbook whose answers overrule the coders'."),
     ] = None,
+    gazetteer: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="For typed places. Default: the one that `extract` used."),
+    ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Turn coded workbooks into accuracy figures, corrected tables and training data.
 
     Example: sparta validate review-1.xlsx review-2.xlsx --out validated
     """
-    result = sparta.validate(workbooks, out=out, extraction=extraction, final=final)
+    result = sparta.validate(
+        workbooks, out=out, extraction=extraction, final=final, gazetteer=gazetteer
+    )
     show(result, _summary(result), as_json, result["finetune"])
 
 
-def _summary(result: dict[str, Any]) -> str:
+def _summary(result: "Validation") -> str:
     from sparta.coding.methods import agreement_table, figures_table
 
-    coded, drawn = (sum(stratum[n] for stratum in result["strata"]) for n in ("coded", "drawn"))
+    coded, drawn = map(sum, zip(*((s["coded"], s["drawn"]) for s in result["strata"]), strict=True))
     parts = [f"{', '.join(result['coders'])} answered {coded:,} of {drawn:,} articles."]
     if result["figures"] is None:
         parts.append("This sample was chosen for training, so it gives no accuracy figures.")

@@ -3,7 +3,7 @@
 import json
 import shlex
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -12,6 +12,11 @@ from sparta.cli import options
 from sparta.cli.output import JsonOption, predict_command, show
 from sparta.errors import InputError
 from sparta.training.settings import DistilSettings, FinetuneSettings, PretrainSettings
+
+if TYPE_CHECKING:
+    from sparta.training.preview import Preview
+    from sparta.training.results import Trained
+
 
 Train = Annotated[
     list[Path] | None, Option(metavar="FILE", help="A labelled file. May be repeated.")
@@ -167,7 +172,7 @@ def distil(
     show(result, _summary(result), as_json, predict_command(result, "--fast"))
 
 
-def _preview(result: dict[str, Any]) -> str:
+def _preview(result: "Preview") -> str:
     from sparta.runtime.text_tables import text_table
 
     settings = [[name, json.dumps(value)] for name, value in result["settings"].items()]
@@ -186,7 +191,7 @@ def _preview(result: dict[str, Any]) -> str:
     return "\n\n".join([*tables, text_table([["data", "count"], *counts]), work])
 
 
-def _summary(result: dict[str, Any]) -> str:
+def _summary(result: "Trained") -> str:
     when = f"after epoch {result['best_epoch']}" if "best_epoch" in result else "over all folds"
     score = "no dev score," if result["dev_f1"] is None else f"dev F1 {result['dev_f1']:.2f}"
     lines = [f"{result['run']}: {score} {when}"]

@@ -37,7 +37,10 @@ class _Ruling(NamedTuple):
 
 
 class Corrections:
-    def __init__(self, source: Extraction, settled: Sequence[Settled]) -> None:
+    def __init__(
+        self, source: Extraction, settled: Sequence[Settled], gazetteer: str | None
+    ) -> None:
+        self._gazetteer = gazetteer
         self.events = {event.event: event for event in source.events}
         self.reviews: dict[str, str] = {}
         """By event: kept, corrected or added."""
@@ -148,7 +151,7 @@ class Corrections:
         self.reviews[id] = "added"
 
     def _edited(self, event: Event, detail: str, details: Details, one: Settled) -> Event:
-        event = edited(event, detail, details[detail], one.article.published)
+        event = edited(event, detail, details[detail], one.article.published, self._gazetteer)
         if detail == "place" and event.place_text and not event.place:
             self._report(
                 one, f"{event.place_text!r:.60} is not in the gazetteer, so it has no coordinates."

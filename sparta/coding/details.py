@@ -67,7 +67,14 @@ def parsed(detail: str, text: str, day_first: bool | None = None) -> Value:
     return word if detail == "form" else text
 
 
-def agrees(event: Event, detail: str, value: Value, is_blind: bool = False) -> bool:
+class PlaceMatching(NamedTuple):
+    """What decides whether a typed place is the model's."""
+
+    is_blind: bool = False
+    gazetteer: str | None = None
+
+
+def agrees(event: Event, detail: str, value: Value, how: PlaceMatching) -> bool:
     if value == CONFIRMED:
         return True
     if value == NOT_STATED:
@@ -81,24 +88,26 @@ def agrees(event: Event, detail: str, value: Value, is_blind: bool = False) -> b
             event.sources > 1 and low <= value.low <= value.high <= high
         )
     if detail == "place":
-        return _is_same_place(event, str(value), is_blind)
+        return _is_same_place(event, str(value), how)
     return value == (event.date if detail == "day" else event.form)
 
 
-def _is_same_place(event: Event, typed: str, is_blind: bool) -> bool:
+def _is_same_place(event: Event, typed: str, how: PlaceMatching) -> bool:
     """Whoever sees Mumbai and types another name corrects it. A blind coder may type Bombay."""
     name, *wider = _names(typed)
     is_named = name == _names(event.place or event.place_text or "")[0]
     if is_named and (not event.place or set(wider) <= set(_names(shown(event, "place")))):
         return True
-    found = (is_named or is_blind) and event.place and located(typed, event.country)
+    found = (
+        (is_named or how.is_blind) and event.place and located(typed, event.country, how.gazetteer)
+    )
     return bool(found and found.geonameid == event.geonameid)
 
 
-def judged(claim: Claim, details: Details, is_blind: bool = False) -> Details:
+def judged(claim: Claim, details: Details, how: PlaceMatching) -> Details:
     """A value that only repeats the model's is a confirmation."""
     return {
-        detail: CONFIRMED if agrees(claim.event, detail, value, is_blind) else value
+        detail: CONFIRMED if agrees(claim.event, detail, value, how) else value
         for detail, value in details.items()
         # This article's silence says nothing about a size that another one gave.
         if not (detail == "size" and value == NOT_STATED and claim.has_borrowed_size)
@@ -106,11 +115,11 @@ def judged(claim: Claim, details: Details, is_blind: bool = False) -> Details:
 
 
 @lru_cache(maxsize=4096)
-def located(typed: str, country: str | None) -> Place | None:
+def located(typed: str, country: str | None, gazetteer: str | None) -> Place | None:
     """The first of its names, which those after a comma help to settle."""
     spans = [found.span() for found in re.finditer(r"[^,\s][^,]*", typed)]
     try:
-        return resolve_places(typed, spans, country=country)[0]
+        return resolve_places(typed, spans, country=country, gazetteer=gazetteer)[0]
     except MissingExtra:
         return None
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeVar
 from sparta.coding.sample import Stratum
 from sparta.document import Document
 from sparta.errors import InputError
+from sparta.highlighting import TRIGGER
 
 Item = TypeVar("Item")
 WITH_EVENTS, NEAR, WITHOUT = "with events", "without events, most likely", "without events"
@@ -30,7 +31,7 @@ class Candidate(NamedTuple):
     @classmethod
     def of(cls, position: int, article: Document) -> "Candidate":
         # A model without a document head finds a protest by its surest trigger.
-        triggers = [s.confidence or 1.0 for s in article.spans if s.label == "trigger"]
+        triggers = [s.confidence or 1.0 for s in article.spans if s.label == TRIGGER]
         belief = max(triggers, default=0.0) if article.probability is None else article.probability
         return cls(position, bool(article.events), article.probability, abs(2 * belief - 1))
 

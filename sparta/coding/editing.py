@@ -12,7 +12,9 @@ _PLACE_FIELDS = {name: name for name in ("admin1", "country", "geonameid", "lati
 _PLACE_FIELDS |= {"place": "name", "place_precision": "precision"}
 
 
-def edited(event: Event, detail: str, value: Value, published: date | None) -> Event:
+def edited(
+    event: Event, detail: str, value: Value, published: date | None, gazetteer: str | None
+) -> Event:
     """The columns that hang on the detail go with it: no old coordinates under a new name."""
     fields: dict[str, Any]
     if detail == "day":
@@ -23,13 +25,10 @@ def edited(event: Event, detail: str, value: Value, published: date | None) -> E
         low, high = value if isinstance(value, SizeRange) else (None, None)
         fields = {"size": low, "size_high": high, "size_text": None}
     elif detail == "place":
-        fields = _place_fields(None if value == NOT_STATED else str(value), event.country)
+        typed = None if value == NOT_STATED else str(value)
+        found = located(typed, event.country, gazetteer) if typed else None
+        fields = {name: found and getattr(found, own) for name, own in _PLACE_FIELDS.items()}
+        fields["place_text"] = typed
     else:
         fields = {"form": None if value == NOT_STATED else value}
     return replace(event, **fields)
-
-
-def _place_fields(typed: str | None, country: str | None) -> dict[str, Any]:
-    found = located(typed, country) if typed else None
-    fields = {name: found and getattr(found, own) for name, own in _PLACE_FIELDS.items()}
-    return fields | {"place_text": typed}

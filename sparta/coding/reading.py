@@ -7,7 +7,16 @@ from datetime import date, timedelta
 from typing import TypeVar
 
 from sparta.coding.answers import Coding, Judgement, Remark
-from sparta.coding.details import CONFIRMED, DETAILS, Details, agrees, judged, parsed, shown
+from sparta.coding.details import (
+    CONFIRMED,
+    DETAILS,
+    Details,
+    PlaceMatching,
+    agrees,
+    judged,
+    parsed,
+    shown,
+)
 from sparta.coding.filled import FilledRow, FilledWorkbook
 from sparta.coding.matching import matched
 from sparta.coding.sample import Claim, SampledArticle
@@ -23,7 +32,8 @@ _ANSWERS = (PROTEST, DECISION, *YOURS.values(), SAME_AS, NOTE)
 
 
 class AnswerReader:
-    def __init__(self, workbook: FilledWorkbook) -> None:
+    def __init__(self, workbook: FilledWorkbook, gazetteer: str | None = None) -> None:
+        self._places = PlaceMatching(workbook.copy.is_blind, gazetteer)
         self.workbook = workbook
         self.problems: list[Remark] = []
         self.notes: list[Remark] = []
@@ -78,7 +88,7 @@ class AnswerReader:
             if (coding.verdicts or coding.added) and PROTEST not in row.cells:
                 self._report(row, f"its events have answers, but {PROTEST} has none.")
         elif self.workbook.copy.is_blind and coding.added:
-            return matched(article.claims, coding.added)
+            return matched(article.claims, coding.added, self._places)
         elif open_keys := [c.key for c in article.claims if c.key not in coding.verdicts]:
             events = "its events" if self.workbook.copy.is_blind else ", ".join(open_keys)
             self._report(row, f"the answer is yes, but there is none for {events}.")
@@ -96,7 +106,9 @@ class AnswerReader:
         elif decision:
             if SAME_AS in row.cells:
                 self._report(row, f"{SAME_AS} is filled in, but the decision is not merge.")
-            return Judgement(decision, judged(claim, details) if decision == KEEP else {})
+            return Judgement(
+                decision, judged(claim, details, self._places) if decision == KEEP else {}
+            )
         elif (details or SAME_AS in row.cells) and DECISION not in row.cells:
             self._report(row, f"{claim.key} has answers, but no decision.")
         return None
@@ -145,7 +157,9 @@ class AnswerReader:
             is_same = text[:100] == original[:100]
             with suppress(ValueError):
                 readings = (parsed(detail, text, order) for order in (True, False))
-                is_same = is_same or any(agrees(claim.event, detail, one) for one in readings)
+                is_same = is_same or any(
+                    agrees(claim.event, detail, one, self._places) for one in readings
+                )
             if not is_same:
                 self._report(row, f"the model's {detail} was edited. Type under {YOURS[detail]}.")
 

@@ -127,9 +127,10 @@ def _drawn(source: Extraction, size: int, pick: str, seed: int) -> tuple[SampleD
         say(f"There are only {len(candidates):,} articles to draw from, so all are in the sample.")
     draw = _PICKS[pick](candidates, size, seed)
     models = source.summary["model_folders"]
-    version = source.summary["provenance"]["versions"]["sparta"]
+    version = source.summary["provenance"]["versions"]["sparta"] or "unknown"
     facts = models, len(source.events), unreadable, source.summary["has_filter"], version
-    return SampleDesign(stamp(source.folder / STORE), pick, seed, draw.strata, *facts), draw
+    design = stamp(source.folder / STORE), pick, seed, draw.strata
+    return SampleDesign(*design, *facts, source.summary["gazetteer_file"]), draw
 
 
 def _numbered(draw: Draw, found: dict[int, Document]) -> list[SampledArticle]:

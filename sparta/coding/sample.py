@@ -56,6 +56,8 @@ class SampleDesign(Struct, frozen=True):
     has_document_head: bool = True
     made_with: str = "0.2.0"
     """The version of sparta that made the extraction."""
+    gazetteer: str | None = None
+    """The file that its places are from, if it is not the usual one."""
 
 
 class CoderCopy(Struct, frozen=True):

@@ -18,6 +18,7 @@ from sparta.coding.settling import Dispute, agreements, settle
 from sparta.coding.tables import write_corrected
 from sparta.coding.teaching import write_training
 from sparta.errors import InputError
+from sparta.events.gazetteer import open_gazetteer
 from sparta.extraction.folder import STORE, Extraction
 from sparta.formats.table_writers import WRITERS
 from sparta.runtime.paths import Paths, existing
@@ -51,13 +52,15 @@ def validate(
     out: str | Path,
     extraction: str | Path | None = None,
     final: str | Path | None = None,
+    gazetteer: str | Path | None = None,
 ) -> Validation:
     """Read the coders' workbooks. The answers in `final` replace theirs, article by article."""
     out = Path(out)
     books, finals = _opened(existing(workbooks), existing(final))
     design, source = books[0].copy.design, _source(books + finals, extraction)
     articles = {a.number: a for book in books + finals for a in book.copy.articles}
-    readers = [AnswerReader(book) for book in books + finals]
+    places = _gazetteer(design, gazetteer)
+    readers = [AnswerReader(book, places) for book in books + finals]
     independent = _codings(readers[: len(books)])
     codings = independent | _codings(readers[len(books) :])
     problems = [problem for reader in readers for problem in reader.problems]
@@ -68,7 +71,7 @@ def validate(
         )
 
     settled = [settle(articles[number], codings[number]) for number in sorted(codings)]
-    corrections = source and Corrections(source, settled)
+    corrections = source and Corrections(source, settled, places)
     disagreements = [row for one in settled for row in one.disagreements]
     disagreements += corrections.disagreements if corrections else []
     problems += corrections.problems if corrections else []
@@ -150,6 +153,18 @@ def _source(books: Sequence[FilledWorkbook], named: str | Path | None) -> Extrac
         "corrected tables. For those, add --extraction FOLDER."
     )
     return None
+
+
+def _gazetteer(design: SampleDesign, named: str | Path | None) -> str | None:
+    """Typed places are looked up where the model's were."""
+    if named:
+        open_gazetteer(named)
+        return str(named)
+    if design.gazetteer and not Path(design.gazetteer).is_file():
+        raise InputError(
+            f"The extraction's gazetteer is gone from {design.gazetteer}. Name it with --gazetteer."
+        )
+    return design.gazetteer
 
 
 def _codings(readers: Iterable[AnswerReader]) -> Codings:

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from sparta.corpus import rules
 from sparta.corpus.duplicates import SeenTexts, Sketch, sketch_of
-from sparta.corpus.stages import Inputs, Shard, count_checked, open_stage
+from sparta.corpus.stages import Inputs, Shard, StageResult, count_checked, open_stage
 from sparta.errors import InputError
 from sparta.formats.json_lines import Object
 from sparta.formats.lines import numbered_lines
@@ -33,7 +33,7 @@ def clean(
     encoding: str = "utf-8",
     workers: int | None = None,
     shard_size: int = 1_000,
-) -> dict[str, Any]:
+) -> StageResult:
     """Keep the first copy of each real article. `exclude` names dev and test files to keep out."""
     articles, workers = Inputs(inputs), worker_count(workers)
     excluded = existing(exclude)

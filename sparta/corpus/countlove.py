@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sparta.corpus.stages import Shard, open_stage, url_id
+from sparta.corpus.stages import Shard, StageResult, open_stage, url_id
 from sparta.errors import InputError
 from sparta.formats.json_lines import Object
 from sparta.runtime.jobs import batched
@@ -15,7 +15,7 @@ _SHARD_SIZE = 10_000
 _NEXT = "Give data.json from the count-love/protest-data repository."
 
 
-def countlove(inputs: Paths, *, out: str | Path) -> dict[str, Any]:
+def countlove(inputs: Paths, *, out: str | Path) -> StageResult:
     """Write each URL once, with `label` 1 if it has events, and its `split`."""
     files = [path / "data.json" if path.is_dir() else path for path in existing(inputs)]
     articles = [article for file in files for article in _read(file)]

@@ -4,13 +4,20 @@ import asyncio
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 from sparta import __version__
 from sparta.corpus.crawler import Crawler, Limits, web_address
 from sparta.corpus.guard import EVERYWHERE, Guard
 from sparta.corpus.hosts import Refused
-from sparta.corpus.stages import Shard, StageWriter, count_checked, open_stage, url_id, with_repeats
+from sparta.corpus.stages import (
+    Shard,
+    StageResult,
+    StageWriter,
+    count_checked,
+    open_stage,
+    url_id,
+    with_repeats,
+)
 from sparta.errors import InputError
 from sparta.formats.json_lines import Object, json_line, read_objects
 from sparta.formats.lines import numbered_lines
@@ -39,7 +46,7 @@ def fetch(
     allow_private: bool = False,
     workers: int | None = None,
     shard_size: int = 1_000,
-) -> dict[str, Any]:
+) -> StageResult:
     """Download the URLs of stage folders, JSON Lines files or `.txt` lists, each once."""
     agent = user_agent or f"sparta/{__version__}"
     limits = Limits(concurrency, delay, timeout, max_bytes, max_wait, retries, agent)

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
-from sparta.corpus.stages import Inputs, Shard, count_checked, open_stage
+from sparta.corpus.stages import Inputs, Shard, StageResult, count_checked, open_stage
 from sparta.errors import InputError
 from sparta.formats.json_lines import Object
 from sparta.formats.shards import document_of
@@ -26,7 +25,7 @@ def filter_protests(
     threshold: float = 0.5,
     by_label: bool = False,
     shard_size: int = 500,
-) -> dict[str, Any]:
+) -> StageResult:
     """Keep the articles whose `protest_probability` reaches `threshold`."""
     if not 0 <= threshold <= 1:
         raise InputError(f"--threshold {threshold} is not a probability. Give 0 to 1.")

@@ -11,11 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from http.client import HTTPException
 from pathlib import Path
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, NamedTuple, TypeVar
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
-from sparta.corpus.stages import Shard, StageWriter, open_stage, url_id
+from sparta.corpus.stages import Shard, StageResult, StageWriter, open_stage, url_id
 from sparta.errors import InputError
 from sparta.runtime.jobs import batched
 from sparta.runtime.paths import Paths, existing, files_by_folder
@@ -44,7 +44,7 @@ def gdelt(
     until: date | str | None = None,
     base_url: str = BASE_URL,
     workers: int | None = None,
-) -> dict[str, Any]:
+) -> StageResult:
     """Write each protest URL once, from export files or from both feeds' exports of some days."""
     workers = worker_count(workers)
     if inputs and base_url != BASE_URL:

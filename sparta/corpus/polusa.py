@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import Any
 
-from sparta.corpus.stages import Shard, count_checked, open_stage, with_repeats
+from sparta.corpus.stages import Shard, StageResult, count_checked, open_stage, with_repeats
 from sparta.errors import InputError
 from sparta.formats.json_lines import Object
 from sparta.formats.lines import at, codec_for
@@ -17,7 +16,7 @@ _SHARD_SIZE = 2_000
 _KEPT_COLUMNS = ("date_publish", "outlet", "political_leaning")
 
 
-def polusa(inputs: Paths, *, out: str | Path, encoding: str = "utf-8") -> dict[str, Any]:
+def polusa(inputs: Paths, *, out: str | Path, encoding: str = "utf-8") -> StageResult:
     """Write each article once. Its text is the headline, the lead and the body."""
     files = [file for path in existing(inputs) for file in _tables_at(path)]
 

@@ -6,35 +6,44 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from sparta.errors import InputError
-from sparta.formats.corpora import corpus_files, read_articles
+from sparta.formats.corpora import CorpusRows, read_articles
 from sparta.formats.json_lines import Object, write_objects
 from sparta.formats.shards import STAGE_RECORD
 from sparta.runtime.jobs import Job, open_job
 from sparta.runtime.paths import Paths, existing
 from sparta.runtime.progress import progress_bar
 from sparta.runtime.ranks import process_count
+from sparta.runtime.records import typed
 from sparta.runtime.storage import atomic_path
 
 # Not named .jsonl, so that nothing that lists a folder's shards takes it for one.
 REJECTS = "rejects.ndjson"
 
 
+class StageResult(TypedDict):
+    stage: str
+    out: str
+    read: int
+    written: int
+    dropped: dict[str, int]
+    notes: dict[str, int]
+    shards: int
+
+
 class Inputs:
     """The articles of several files and folders, as a stream that can be read again."""
 
     def __init__(self, inputs: Paths) -> None:
-        self.paths = existing(inputs)
-        self.files = [file for path in self.paths for file in corpus_files(path)]
-        self._seen: set[Path] = set()
+        self._sources = [CorpusRows(path) for path in existing(inputs)]
+        self.files = [file for source in self._sources for file in source.files]
 
     def __iter__(self) -> Iterator[Object]:
-        for path in self.paths:
-            yield from read_articles(path, is_quiet=path in self._seen)
-            self._seen.add(path)
+        return chain(*self._sources)
 
 
 def count_checked(articles: Iterable[Object], check: Callable[[Object], Any] = bool) -> int:
@@ -94,9 +103,10 @@ class StageWriter:
         self.bar = progress_bar(name.capitalize(), unit, total, done)
 
     @property
-    def result(self) -> dict[str, Any]:
+    def result(self) -> StageResult:
         assert self.job.result is not None, "the stage is still open"
-        return {"stage": self.name, "out": str(self.job.folder), **self.job.result}
+        stored = {"stage": self.name, "out": str(self.job.folder), **self.job.result}
+        return typed(stored, StageResult, self.job.folder / STAGE_RECORD)
 
     def written(self) -> Iterator[Object]:
         """What an interrupted run wrote, for stages that must remember what they have seen."""

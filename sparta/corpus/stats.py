@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from sparta.corpus.stages import count_checked
 from sparta.errors import InputError
@@ -16,7 +16,22 @@ from sparta.runtime.text_tables import text_table
 _SOURCES = {"countlove": "Count Love", "polusa": "POLUSA", "gdelt": "GDELT 2.0"}
 
 
-def stats(inputs: Paths, *, out: str | Path | None = None) -> dict[str, Any]:
+class Dataset(TypedDict):
+    source: str
+    translated: bool
+    languages: dict[str, int]
+
+
+class Stats(TypedDict):
+    total: int
+    not_fetched: int
+    languages: dict[str, int]
+    datasets: list[Dataset]
+    labels: dict[str, dict[str, int]]
+    """By split."""
+
+
+def stats(inputs: Paths, *, out: str | Path | None = None) -> Stats:
     """Count articles, or URLs before `fetch`. With `out`, the table goes to `out/stats.md` too."""
     rows: dict[tuple[str, bool], Counter[str]] = defaultdict(Counter)
     splits: dict[str, Counter[str]] = defaultdict(Counter)
@@ -32,7 +47,7 @@ def stats(inputs: Paths, *, out: str | Path | None = None) -> dict[str, Any]:
     total = count_checked((article for stream in streams for article in stream), count)
     sums = sum(rows.values(), Counter())
     order = {source: place for place, source in enumerate(_SOURCES)}
-    result = {
+    result: Stats = {
         "total": total,
         "not_fetched": texts[False],
         "languages": {lang: sums[lang] for lang in [*NAMES, *sorted(sums.keys() - NAMES.keys())]},
@@ -53,7 +68,7 @@ def stats(inputs: Paths, *, out: str | Path | None = None) -> dict[str, Any]:
     return result
 
 
-def table_of(result: dict[str, Any]) -> str:
+def table_of(result: Stats) -> str:
     """The result of `stats` as a Markdown table that also reads well in a terminal."""
     langs = list(result["languages"])
     rows = [["Dataset", *langs]]

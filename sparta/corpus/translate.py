@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-from sparta.corpus.stages import Inputs, Shard, count_checked, open_stage
+from sparta.corpus.stages import Inputs, Shard, StageResult, count_checked, open_stage
 from sparta.errors import InputError
 from sparta.formats.json_lines import Object
 from sparta.formats.overlap import fingerprint
@@ -27,7 +26,7 @@ def translate(
     translator: str | Path | Mapping[str, str | Path] = "argos",
     only_translations: bool = False,
     shard_size: int = 100,
-) -> dict[str, Any]:
+) -> StageResult:
     """Write the articles with their translations. `translator` is one name, or one a language."""
     names = _translator_names(langs, translator)
     articles = Inputs(inputs)

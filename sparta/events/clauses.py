@@ -11,6 +11,7 @@ from sparta.events.event_places import NamedPlace, StoryPlaces
 from sparta.events.factuality import has_happened
 from sparta.events.forms import form_of
 from sparta.events.story import StoryPassage, TaggedStory, cause_start
+from sparta.highlighting import TRIGGER
 
 _JOINT = re.compile(r"(?i);|,? (?:and|while|whereas|but|y|mientras|pero|e|enquanto|mas)\s|, ")
 _MOST_JOINTS = 20
@@ -41,14 +42,14 @@ def clauses_of(story: TaggedStory, places: StoryPlaces) -> Iterator[Clause]:
     """Those of the body, and then those of the headline."""
     is_about_a_plan = has_events = False
     for passage in story.body + story.headline:
-        triggers = passage.labelled("trigger")
+        triggers = passage.labelled(TRIGGER)
         real = [t for t in triggers if has_happened(story.text, *passage.sentence, t, story.lang)]
         if len(real) < len(triggers):
             is_about_a_plan = is_about_a_plan or not has_events
             real = [trigger for trigger in real if not _only_names_it(story, trigger, triggers)]
         if not real:
             continue
-        spans = (s for s in passage.spans if s.label != "trigger" or (s.start, s.end) in real)
+        spans = (s for s in passage.spans if s.label != TRIGGER or (s.start, s.end) in real)
         whole = _clause(story, places, replace(passage, spans=tuple(spans)))
         # After "Nurses will strike", "the strike" is still only a plan, and so is the headline's.
         is_echo = passage in story.headline or all(_is_noun(story, t) for t in real)
@@ -73,11 +74,11 @@ def _only_names_it(
 def _clause(
     story: TaggedStory, places: StoryPlaces, passage: StoryPassage, whole: Clause | None = None
 ) -> Clause:
-    own = [span.confidence or 0 for span in passage.spans if span.label == "trigger"]
+    own = [span.confidence or 0 for span in passage.spans if span.label == TRIGGER]
     if whole and not own:
         form, confidence = whole.form, whole.confidence
     else:
-        triggers = passage.labelled("trigger")
+        triggers = passage.labelled(TRIGGER)
         form = form_of(story.text, passage.start, passage.end, triggers, story.lang)
         confidence = max(own)
     starts_anew = bool(_ELSEWHERE.match(story.text, passage.start))
@@ -98,11 +99,11 @@ def _parts(story: TaggedStory, places: StoryPlaces, whole: Clause) -> Iterator[C
         ours, theirs = places.of(left), places.of(right)
         if not (ours and theirs and _are_two_places(story, ours[-1], theirs[0], left, right)):
             continue
-        if not left.labelled("trigger") and whole.passage.start == passage.sentence[0]:
+        if not left.labelled(TRIGGER) and whole.passage.start == passage.sentence[0]:
             continue
         first, second = _clause(story, places, left, whole), _clause(story, places, right, whole)
-        if not right.labelled("trigger"):
-            people = (span for span in left.spans if span.label in ("participant", "trigger"))
+        if not right.labelled(TRIGGER):
+            people = (span for span in left.spans if span.label in ("participant", TRIGGER))
             second = replace(second, passage=replace(right, spans=(*people, *right.spans)))
         day = first.day or day
         yield replace(first, day=day)
@@ -120,7 +121,7 @@ def _are_two_places(
     if not ours.differs_from(theirs) or theirs.start >= cause_start(story.text, right):
         return False
     opening = story.text[right.start : theirs.start]
-    if triggers := right.labelled("trigger"):
+    if triggers := right.labelled(TRIGGER):
         # In "marched in Leeds and York, blocking roads", York only ends the list.
         is_subject = right.labelled("participant")[:1] < triggers and right.labelled("participant")
         return len(opening.split()) > 1 or bool(is_subject)

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from sparta.formats.table_writers import as_text
+from sparta.highlighting import TRIGGER
 
 FORMS = ("demonstration", "strike", "blockade", "occupation", "riot", "armed attack", "other")
 SPAN_FIELDS = {
@@ -15,7 +16,7 @@ SPAN_FIELDS = {
     "organizers": "organizer",
     "targets": "target",
     "facilities": "fname",
-    "triggers": "trigger",
+    "triggers": TRIGGER,
 }
 """The columns that list spans, each with the spans' label."""
 

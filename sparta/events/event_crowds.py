@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from sparta.events.actors import has_content
 from sparta.events.sizes import CrowdSize, crowd_size
 from sparta.events.story import StoryPassage, TaggedStory
+from sparta.highlighting import TRIGGER
 
 # A figure further than this from "hundreds" or "thousands" counts some other people.
 _SMALLEST_SHARE, _LARGEST_MULTIPLE = 0.25, 100
@@ -37,7 +38,7 @@ def size_in(story: TaggedStory, passages: Iterable[StoryPassage]) -> CrowdSize |
             continue
         elif not size.is_number:
             is_near = _SMALLEST_SHARE * size.low <= found.high < _LARGEST_MULTIPLE * size.low
-            if is_estimate or (is_near and passage.labelled("trigger", "participant")):
+            if is_estimate or (is_near and passage.labelled(TRIGGER, "participant")):
                 size = found
         elif size.low < _LARGEST_MULTIPLE * found.high:
             low, high = min(size.low, found.low), max(size.high, found.high)

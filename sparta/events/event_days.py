@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from sparta.events.dates import ResolvedDate, find_date_phrases, resolve_dates
 from sparta.events.story import StoryPassage, TaggedStory, cause_start
+from sparta.highlighting import TRIGGER
 
 _NEWS = timedelta(days=7)
 _PRECISIONS = ("day", "week", "month", "year", None)
@@ -58,7 +59,7 @@ def day_in(story: TaggedStory, passage: StoryPassage) -> NamedDay | None:
     spans += [span for span in tagged if not _touches(span, spans)]
     if not spans:
         return None
-    triggers, cause = passage.labelled("trigger"), cause_start(text, passage)
+    triggers, cause = passage.labelled(TRIGGER), cause_start(text, passage)
     ranked = []
     for span, day in zip(spans, resolve_dates(text, spans, story.today, lang), strict=True):
         start, end = span

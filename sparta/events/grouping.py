@@ -7,6 +7,7 @@ from sparta.events.clauses import Clause, clauses_of
 from sparta.events.event_days import NamedDay, day_in
 from sparta.events.event_places import NamedPlace, StoryPlaces
 from sparta.events.story import StoryPassage, TaggedStory
+from sparta.highlighting import TRIGGER
 
 # A clause is compared with this many earlier events, so that a very long text takes linear time.
 _MOST_RECENT = 20
@@ -84,7 +85,7 @@ def _share_background(story: TaggedStory, groups: list[ClauseGroup]) -> None:
     owner = {c.passage.sentence: group for group in groups for c in group.clauses}
     current = groups[0] if groups else None
     for passage in story.body:
-        if passage.labelled("trigger"):
+        if passage.labelled(TRIGGER):
             current = owner.get(passage.sentence)
         elif current:
             current.background.append(passage)

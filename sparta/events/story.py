@@ -12,6 +12,7 @@ from sparta.events.actors import has_content
 from sparta.events.dates import resolve_dates
 from sparta.events.event import Excerpt
 from sparta.formats.splitting import dateline_length
+from sparta.highlighting import TRIGGER
 from sparta.languages import NAMES
 
 _LEAD_SENTENCES = 2
@@ -78,7 +79,7 @@ class TaggedStory:
         if article.headline:
             self.text += f"\n\n{article.headline.text}"
             self.headline = list(_passages(article.headline, self._headline_start))
-        if not any(passage.labelled("trigger") for passage in self.body + self.headline):
+        if not any(passage.labelled(TRIGGER) for passage in self.body + self.headline):
             self.body = list(map(self._with_plain_trigger, self.body))
         self.dateline: tuple[int, int] | None = None
         """The place in it."""
@@ -98,7 +99,7 @@ class TaggedStory:
         found = passage.chance and _PLAIN_TRIGGER.search(self.text, passage.start, passage.end)
         if not found:
             return passage
-        trigger = Span("trigger", found[0], 0, range(0), *found.span(), passage.chance)
+        trigger = Span(TRIGGER, found[0], 0, range(0), *found.span(), passage.chance)
         return replace(passage, spans=(*passage.spans, trigger))
 
     def _take_dateline(self) -> int:
@@ -106,7 +107,7 @@ class TaggedStory:
         self._cut_run_on_dateline()
         for index, passage in enumerate(self.body[: min(_DATELINE_WITHIN, len(self.body) - 1)]):
             length = dateline_length(self.text[passage.start : passage.start + 160])
-            if passage.end <= passage.start + length and not passage.labelled("trigger"):
+            if passage.end <= passage.start + length and not passage.labelled(TRIGGER):
                 if place := _DATELINE_PLACE.match(self.text, passage.start, passage.end):
                     self.dateline = place.start(), place.start() + len(place[0].rstrip(", "))
                 self._read_day_in(passage)
@@ -150,6 +151,6 @@ def _passages(document: Document, shift: int) -> Iterator[StoryPassage]:
 
 def cause_start(text: str, passage: StoryPassage) -> int:
     """Where the passage turns from the protest to what it is about, or else the passage's end."""
-    triggers = passage.labelled("trigger")
+    triggers = passage.labelled(TRIGGER)
     found = triggers and _CAUSE.search(text, triggers[0][0], passage.end)
     return found.end() if found else passage.end

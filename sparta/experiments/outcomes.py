@@ -11,7 +11,7 @@ from msgspec import Struct
 from sparta.errors import InputError
 from sparta.evaluation.counts import Scores
 from sparta.evaluation.identity import gold_stamp
-from sparta.runtime.records import parse_record
+from sparta.runtime.records import parse_record, typed
 from sparta.subtasks import SPANS, SUBTASKS, Subtask
 from sparta.training.dev_scores import read_dev_predictions
 
@@ -77,10 +77,7 @@ def read_outcome(run: Path) -> Outcome:
 
 
 def summary_of(result: Mapping[str, Any], run: Path) -> RunSummary:
-    try:
-        return msgspec.convert(result, RunSummary)
-    except msgspec.ValidationError as problem:
-        raise InputError(f"The result in {run / 'run.json'} is damaged ({problem}).") from None
+    return typed(result, RunSummary, run / "run.json")
 
 
 def dev_set_of(run: Path, summary: RunSummary) -> str | None:

@@ -10,7 +10,6 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -18,10 +17,11 @@ from sparta.document import Document
 from sparta.errors import InputError
 from sparta.events.event import Event
 from sparta.extraction.parts import from_stored, stored_form
+from sparta.extraction.summary import Outputs
 from sparta.formats.article_files import EXTRACTION_RECORD
 from sparta.formats.json_lines import Object, json_line
 from sparta.runtime.jobs import JobRecord
-from sparta.runtime.records import newer_format, read_record
+from sparta.runtime.records import newer_format, read_record, typed
 from sparta.runtime.storage import atomic_path
 
 STORE = "tagged.jsonl.gz"
@@ -47,7 +47,7 @@ class Extraction:
                 "Run `sparta extract` again with a new --out."
             )
         self.record = record
-        self.summary: dict[str, Any] = record.result
+        self.summary = typed(record.result, Outputs, self.folder / EXTRACTION_RECORD)
         """What `sparta.extract` returned."""
 
     @cached_property

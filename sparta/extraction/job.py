@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from sparta.errors import InputError
 from sparta.extraction.extractor import Extractor, newest_tagger
@@ -13,6 +13,7 @@ from sparta.extraction.joining import Joined
 from sparta.extraction.outputs import write_outputs
 from sparta.extraction.provenance import provenance
 from sparta.extraction.rows import Mentions
+from sparta.extraction.summary import About, Extracted, TableLayout
 from sparta.extraction.survey import survey
 from sparta.extraction.tagging import (
     PART_ARTICLES,
@@ -54,7 +55,7 @@ def extract(
     fast: bool = False,
     prefilter: bool = False,
     force: bool = False,
-) -> dict[str, Any]:
+) -> Extracted:
     """Tag the articles in files and folders, write the results to `out`, and return their counts.
 
     Called again with the same arguments, it resumes an interrupted job.
@@ -97,7 +98,7 @@ def extract(
             "part size": (PART_ARTICLES, PART_CHARACTERS),
         }
         # How the tables look is no part of the plan, so that it can change when a job resumes.
-        layout = {"formats": formats, "evidence": evidence}
+        layout = TableLayout(formats=formats, evidence=evidence)
         files = [source.path for source in sources.sources if os.access(source.path, os.R_OK)]
         former = settings | {"--model": list(map(_former_stamp, models))}
         former["--prefilter"] = prefilter or None
@@ -118,9 +119,13 @@ def extract(
                     evidence=evidence,
                     filters=extractor.filters,
                 )
-                about = layout | {
+                about: About = {
+                    **layout,
                     "models": [model.run_name for model in models],
                     "model_folders": list(map(_run_folder, models)),
+                    "gazetteer_file": str(Path(gazetteer).expanduser().resolve())
+                    if gazetteer
+                    else None,
                     "trained_on_sample": extractor.trained_on_sample,
                     "provenance": provenance(inputs, sources, extractor),
                     "repeated_ids": found.repeated_ids,
@@ -133,10 +138,10 @@ def extract(
                 job.finish(
                     write_outputs(tagged, total, joined.events, out, mentions, formats, about)
                 )
-    assert job.result is not None
-    _check_finished(out, job.result, layout)
-    _warn(job.result)
-    return {"out": str(out), **job.result}
+    result = cast(Extracted, {"out": str(out), **(job.result or {})})
+    _check_finished(out, result, layout)
+    _warn(result)
+    return result
 
 
 def _checked_formats(format: str | Sequence[str]) -> list[str]:
@@ -165,17 +170,17 @@ def _names_stamp(sources: ArticleFiles) -> str:
     return f"{len(sources.sources)} files ({hashlib.sha256(names.encode()).hexdigest()[:8]})"
 
 
-def _check_finished(out: Path, result: dict[str, Any], layout: dict[str, Any]) -> None:
+def _check_finished(out: Path, result: Extracted, layout: TableLayout) -> None:
     """A finished folder is never written again, as its tables may have been edited since."""
     advice = "Choose another --out, or delete that folder."
-    if any(result[name] != value for name, value in layout.items()):
+    if any(result.get(name) != value for name, value in layout.items()):
         raise InputError(f"{out} was made with another --format or --evidence. {advice}")
     for name in result["files"]:
         if not (out / name).exists():
             raise InputError(f"{out} was finished earlier, but its {name} is gone. {advice}")
 
 
-def _warn(result: dict[str, Any]) -> None:
+def _warn(result: Extracted) -> None:
     for article in result["first_skipped"][:10]:
         say(f"Skipped {article['id']}: {article['reason']}")
     if result["skipped"] > 10:

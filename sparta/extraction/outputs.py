@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, closing
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from sparta.document import Document
 from sparta.events.event import Event
@@ -25,6 +25,7 @@ from sparta.extraction.rows import (
     article_row,
     span_rows,
 )
+from sparta.extraction.summary import About, Outputs, Skipped, Tallies
 from sparta.formats.json_lines import whole_text
 from sparta.formats.table_writers import as_text, open_tables
 from sparta.inference.prefilter import PREFILTERED
@@ -34,9 +35,6 @@ from sparta.runtime.storage import atomic_path
 
 PAGE = "report.html"
 _SKIPPED_IN_SUMMARY = 100
-_COUNTED = (
-    "articles tagged filtered prefiltered skipped copies undated other_languages mentions spans"
-)
 
 
 def write_outputs(
@@ -46,13 +44,13 @@ def write_outputs(
     out: Path,
     mentions: Mentions,
     formats: Sequence[str],
-    about: dict[str, Any],
-) -> dict[str, Any]:
+    about: About,
+) -> Outputs:
     """Write every file, and return `about` with the counts. No file appears before it is whole."""
-    counts = dict.fromkeys(_COUNTED.split(), 0)
+    counts = dict.fromkeys(Tallies.__annotations__, 0)
     by_day: Counter[date | None] = Counter()
     labels = dict.fromkeys(mentions.labels, 0)
-    first_skipped: list[dict[str, str]] = []
+    first_skipped: list[Skipped] = []
     with ExitStack() as stack:
         tables = stack.enter_context(open_tables(out, formats, WORKBOOK))
         store = stack.enter_context(open_store(out, events, total))
@@ -97,9 +95,9 @@ def write_outputs(
         for row in count_rows(events, by_day):
             add_count(row)
         write_geojson(out / GEOJSON, events, mentions.evidence)
-        summary = {
+        summary: Outputs = {
             **about,
-            **counts,
+            **cast(Tallies, counts),
             "events": len(events),
             "has_filter": mentions.filters,
             "labels": labels,

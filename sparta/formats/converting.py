@@ -1,7 +1,6 @@
 """`convert`: labelled data, predictions or articles, from any form to another."""
 
 from collections.abc import Sequence
-from filecmp import cmp
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypedDict
@@ -16,7 +15,7 @@ from sparta.formats.memory import Data, as_document, documents_of
 from sparta.formats.origins import origins_path
 from sparta.formats.writing import form_named, write_documents
 from sparta.runtime.progress import say
-from sparta.runtime.storage import atomic_path
+from sparta.runtime.storage import atomic_path, refuse_to_change
 
 
 class Converted(TypedDict):
@@ -40,8 +39,11 @@ def convert(
         documents = _articles(Path(str(data)), encoding) if is_raw else documents_of(data, encoding)
     except NotLabelled:
         documents = _articles(Path(str(data)), encoding)
-    if any(s.event is not None and s.tags is None for d in documents for s in d.sentences):
+    clustered = [s for d in documents for s in d.sentences if s.event is not None]
+    if any(sentence.tags is None for sentence in clustered):
         raise InputError(f"{path or 'The data'} has clusters of sentences, which {to} cannot hold.")
+    if clustered:
+        say(f"The spans are written without the clusters of sentences, which {to} cannot hold.")
     is_submitted = bool(path and (path.stem == "submission" or is_zip(path)))
     is_predicted = is_submitted or any(s.confidences for d in documents for s in d.sentences)
     files = write_new(out, documents, form, is_predicted, overwrite)
@@ -61,10 +63,7 @@ def write_new(
         write_documents(made := Path(folder, out.name), documents, form, is_predicted)
         pairs = [(made, out), (origins_path(made), origins_path(out))]
         for new, old in pairs if not overwrite else ():
-            if old.exists() and not (new.exists() and cmp(new, old, shallow=False)):
-                raise InputError(
-                    f"{old} already holds something else. Choose another --out, or add --overwrite."
-                )
+            refuse_to_change(old, new, "something else")
         draft.write_bytes(made.read_bytes())
         origins_path(out).unlink(missing_ok=True)
         if origins_path(made).exists():

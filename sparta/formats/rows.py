@@ -1,6 +1,6 @@
 """The JSON Lines files of the classification subtasks: training, test and submission rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -33,15 +33,9 @@ def read_rows(
     text_field: str | None,
     encoding: str = "utf-8",
     report: Report = refuse,
-    *,
-    joinable: bool = False,
 ) -> Iterator[tuple[int, Document]]:
-    """Each row's line and its unsplit document. A submission's rows have no text field.
-
-    `joinable` asks for what scoring needs: an id on every row, and no id twice.
-    """
+    """Each row's line and its unsplit document. A submission's rows have no text field."""
     first: tuple[int, bool] | None = None
-    id_lines: dict[int | str | None, int] = {}
     for number, fields in rows_in(path, encoding, report):
         try:
             row = document_of_row(fields, text_field)
@@ -52,19 +46,31 @@ def read_rows(
                     f'this row has {has} "label", but line {first_line} has {other}. '
                     "Label every row or none."
                 )
-            if joinable and row.id is None:
-                raise ValueError('this row has no "id". Predictions are matched by id, so add one.')
-            if joinable and id_lines.setdefault(row.id, number) != number:
-                raise ValueError(
-                    f"the id {quoted(row.id)} is also on line {id_lines[row.id]}. "
-                    "Predictions are matched by id, so give each row its own."
-                )
         except ValueError as cause:
             fault = at(path, number, str(cause))
         else:
             yield number, row
             continue
         report(fault)
+
+
+def with_own_ids(
+    rows: Iterable[tuple[int, Document]], path: Path, report: Report = refuse
+) -> Iterator[tuple[int, Document]]:
+    """Scoring needs an id on every row, and no id twice."""
+    lines: dict[int | str | None, int] = {}
+    for line, row in rows:
+        if type(row.id) not in (int, str):
+            report(
+                at(path, line, 'this row has no "id". Predictions are matched by id, so add one.')
+            )
+        elif lines.setdefault(row.id, line) != line:
+            cause = f"the id {quoted(row.id)} is also on line {lines[row.id]}."
+            report(
+                at(path, line, f"{cause} Predictions are matched by id, so give each row its own.")
+            )
+        else:
+            yield line, row
 
 
 def document_of_row(fields: Object, text_field: str | None) -> Document:

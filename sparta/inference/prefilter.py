@@ -1,4 +1,4 @@
-"""A cheap first pass, in which the model reads only the few sentences that may name a protest.
+"""A cheap first pass, in which the model reads only the text around likely triggers.
 
 Which words those are is learnt from the model itself: it tags some of the bundled sample, and a
 linear score on its word embeddings is fitted to the triggers that it marks.
@@ -7,12 +7,13 @@ linear score on its word embeddings is fitted to the triggers that it marks.
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from hashlib import blake2b
+from heapq import nlargest
 from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sparta.document import Document
+from sparta.document import Document, Sentence
 from sparta.errors import InputError
 from sparta.formats.reading import stream
 from sparta.highlighting import TRIGGER
@@ -24,10 +25,15 @@ if TYPE_CHECKING:
     from sparta.inference.predictor import Predictor
 
 PREFILTERED = "prefiltered"
-"""The column that says whether only an article's excerpt was read."""
-EXCERPT_SENTENCES = 2
-# Far below any model's own threshold, since an excerpt lacks its context.
-LEAST_PROBABILITY = 0.02
+"""The column that says whether only excerpts of an article were read."""
+MOST_EXCERPTS = 6
+WORDS_EACH_SIDE = 15
+# A word gets an excerpt if it scores above this share of the sample's vocabulary.
+LEAST_RANK = 0.95
+# An excerpt lacks its context, so it passes below a strict model's own threshold too.
+LEAST_PROBABILITY = 0.3
+# A shorter article is read whole at once, since its excerpts would cost nearly as much.
+_FEWEST_WORDS = 60
 _REPORTS_PER_LANGUAGE = 40
 _ANSWERS = ("sentences", "headline", "label", "probability")
 _RIDGE = 1.0
@@ -45,15 +51,15 @@ class Prefilter:
         self._predictor, checkpoint = predictor, predictor.checkpoints[0]
         self._tokenizer = checkpoint.tokenizer
         tables = (t for name, t in checkpoint.weights().items() if "word_embeddings" in name)
-        self._table = next(tables).float().numpy()
+        self._table = next(tables)
         self._scores: dict[str, float] = {}
-        self._weights = self._fit()
+        self._weights, self._least_score = self._fit()
         self._read: dict[bytes, tuple[Document, bool]] = {}
         """The newest results, by the hash of what the model reads."""
         self._words_read = 0
 
     def predict(self, articles: Iterable[Document]) -> Iterator[Document]:
-        """As the predictor does, but a rejected excerpt stands for its article."""
+        """As the predictor does, but an article is rejected if all its excerpts are."""
         for block in batched(articles, _BLOCK_ARTICLES):
             keys = list(map(_key, block))
             new = {key: a for key, a in zip(keys, block, strict=True) if key not in self._read}
@@ -67,17 +73,17 @@ class Prefilter:
                 self._words_read -= len(self._read.pop(next(iter(self._read)))[0].words)
 
     def _judged(self, articles: list[Document]) -> Iterator[tuple[Document, bool]]:
-        # A short article is read whole at once, since its excerpt would cost nearly as much.
-        long = [i for i, a in enumerate(articles) if len(a.sentences) > 2 * EXCERPT_SENTENCES]
-        excerpts = [self.excerpt(articles[index]) for index in long]
+        long = [i for i, article in enumerate(articles) if len(article.words) >= _FEWEST_WORDS]
+        owned = [(index, one) for index in long for one in self.excerpts(articles[index])]
+        excerpts = [excerpt for _, excerpt in owned]
         found = self._predictor.probabilities(excerpts)
-        rejected = {
-            index: judged.probability
-            for index, chances, judged in zip(
-                long, found, self._predictor.decode(excerpts, found), strict=True
-            )
-            if chances.document < LEAST_PROBABILITY and not judged.label
-        }
+        judged = self._predictor.decode(excerpts, found)
+        rejected = dict.fromkeys(long, 0.0)
+        for (index, _), raw, excerpt in zip(owned, found, judged, strict=True):
+            if excerpt.label or raw.document >= LEAST_PROBABILITY:
+                rejected.pop(index, None)
+            elif index in rejected:
+                rejected[index] = max(rejected[index], excerpt.probability or 0)
         whole = self._predictor.predict(a for i, a in enumerate(articles) if i not in rejected)
         for index, article in enumerate(articles):
             if index in rejected:
@@ -89,12 +95,11 @@ class Prefilter:
         """The direction of each word's longest piece, which is usually its stem."""
         spelled = self._tokenizer.backend.id_to_token
         pieces = self._tokenizer.pieces_of([word.lower() for word in words])
-        vectors = self._table[
-            [max(own, key=lambda piece: len(spelled(piece) or "")) for own in pieces]
-        ]
+        stems = [max(own, key=lambda piece: len(spelled(piece) or "")) for own in pieces]
+        vectors = self._table[stems].float().numpy()
         return vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
 
-    def _fit(self) -> np.ndarray:
+    def _fit(self) -> tuple[np.ndarray, float]:
         files = find_data(sample_dir()).train(SPANS).values()
         reports = [d for path in files for d in islice(stream(path), _REPORTS_PER_LANGUAGE)]
         chances = np.concatenate([found.words for found in self._predictor.probabilities(reports)])
@@ -102,22 +107,28 @@ class Prefilter:
         words, index = np.unique([w.lower() for d in reports for w in d.words], return_inverse=True)
         targets = np.bincount(index, chances[:, is_trigger].sum(1)) / np.bincount(index)
         vectors = self._vectors(words.tolist())
-        vectors -= vectors.mean(0)
-        ridge = _RIDGE * np.eye(vectors.shape[1])
-        return np.linalg.solve(vectors.T @ vectors + ridge, vectors.T @ targets)
+        centred, ridge = vectors - vectors.mean(0), _RIDGE * np.eye(vectors.shape[1])
+        weights = np.linalg.solve(centred.T @ centred + ridge, centred.T @ targets)
+        return weights, float(np.quantile(vectors @ weights, LEAST_RANK))
 
-    def excerpt(self, article: Document) -> Document:
-        """Its sentences with the likeliest triggers, in their order, after its headline."""
+    def excerpts(self, article: Document) -> list[Document]:
+        """Its headline, and the words around its likeliest triggers, one to a sentence."""
         if len(self._scores) > _CACHED_WORDS:
             self._scores.clear()
         if new := list(set(article.words).difference(self._scores)):
             self._scores.update(
                 zip(new, (self._vectors(new) @ self._weights).tolist(), strict=True)
             )
-        best = [max(map(self._scores.__getitem__, s.words)) for s in article.sentences]
-        chosen = sorted(np.argsort(best, kind="stable")[-EXCERPT_SENTENCES:].tolist())
-        opening = article.headline.sentences if article.headline else ()
-        return Document((*opening, *(article.sentences[index] for index in chosen)))
+        score = self._scores.__getitem__
+        best = [(max(s.words, key=score), s.words) for s in article.sentences]
+        best = nlargest(MOST_EXCERPTS, best, key=lambda pair: score(pair[0]))
+        found = [Document(article.headline.sentences)] if article.headline else []
+        for rank, (word, words) in enumerate(best):
+            if rank == 0 or score(word) >= self._least_score:
+                at = words.index(word)
+                near = words[max(0, at - WORDS_EACH_SIDE) : at + WORDS_EACH_SIDE + 1]
+                found.append(Document((Sentence(near),)))
+        return found
 
 
 def _key(article: Document) -> bytes:

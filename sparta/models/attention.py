@@ -21,8 +21,8 @@ AttentionFor = Callable[[Sequence[int], Tensor, Dropout], Attention]
 
 # Short windows share a masked block: up to this size the wasted products cost less than the calls.
 BLOCK_PIECES = 96
-# Windows of one length are stacked instead, up to a size whose scores stay in the cache.
-STACK_PIECES = 512
+# Prediction sorts its windows, and stacks those of one length up to a size that stays in the cache.
+_STACK_PIECES = 512
 
 
 class BlockAttention:
@@ -31,8 +31,9 @@ class BlockAttention:
     def __init__(self, lengths: Sequence[int], like: Tensor, dropout: Dropout) -> None:
         self.dropout, self.sizes = dropout, []
         self._shapes: list[tuple[int, Tensor | None]] = []
-        for block in _blocks(lengths):
-            is_stack = len(set(block)) == 1
+        stacks = not torch.is_grad_enabled()
+        for block in _blocks(lengths) if stacks else within_budget(lengths, int, BLOCK_PIECES):
+            is_stack = len(set(block) if stacks else block) == 1
             self.sizes.append(sum(block))
             self._shapes.append((block[0], None) if is_stack else (sum(block), _mask(block, like)))
         self._nothing = like.new_zeros(())
@@ -64,7 +65,7 @@ def _blocks(lengths: Sequence[int]) -> Iterator[list[int]]:
     runs = [list(run) for _, run in groupby(lengths)]
     for fills_a_block, group in groupby(runs, lambda run: sum(run) > BLOCK_PIECES):
         if fills_a_block:
-            yield from (stack for run in group for stack in within_budget(run, int, STACK_PIECES))
+            yield from (stack for run in group for stack in within_budget(run, int, _STACK_PIECES))
         else:
             yield from within_budget(chain(*group), int, BLOCK_PIECES)
 

@@ -4,10 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean, geometric_mean
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypedDict
 
 from sparta.runtime.records import read_record, write_record
 from sparta.subtasks import DOCUMENTS, EVENTS, SENTENCES, SPANS, Subtask
+
+
+class ModelSummary(TypedDict):
+    subtasks: list[int]
+    labels: list[str]
+    sample: bool
+    predicts_only_o: bool
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ class Description:
     def labels(self) -> list[str]:
         return sorted({tag[2:] for tag in self.tags if tag != "O"})
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> ModelSummary:
         """Its part of a run's result."""
         return {
             "subtasks": sorted(subtask.number for subtask in self.subtasks),

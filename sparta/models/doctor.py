@@ -3,7 +3,6 @@
 import os
 import platform
 import shutil
-from typing import Any
 
 import torch
 
@@ -17,6 +16,7 @@ from sparta.models.kernels.linear import GRADIENT_SUMS, PACKED_LINEAR, TRAINED_L
 from sparta.models.kernels.optimiser import FUSED_ADAMW, FUSED_LISTS
 from sparta.models.kernels.race import INSTRUCTION_LIMITS
 from sparta.models.kernels.vocabulary import CHUNKED_LOSS
+from sparta.models.runs import Machine
 from sparta.runtime.versions import versions
 
 _VARIABLES = (
@@ -38,9 +38,20 @@ _KERNELS = (
 _XLM_R_HEAD_WIDTH = 64
 
 
-def doctor(precision: str = "auto") -> dict[str, Any]:
+class Diagnosis(Machine, total=False):
+    versions: dict[str, str | None]
+    system: str
+    cpu: str
+    threads: int
+    environment: dict[str, str]
+    device_reason: str
+    problem: str | None
+    """Why no device can be used. Nothing is then said of one."""
+
+
+def doctor(precision: str = "auto") -> Diagnosis:
     """Versions, the device, the precision and each kernel's self-check. It holds no paths."""
-    found: dict[str, Any] = {
+    found: Diagnosis = {
         "versions": versions("ctranslate2"),
         "system": platform.platform(),
         "cpu": torch.cpu.get_capabilities().get("cpu_name") or platform.machine(),
@@ -63,5 +74,4 @@ def doctor(precision: str = "auto") -> dict[str, Any]:
     if backend.precision == "float32":
         backend.uses(GRADIENT_SUMS)
     weight_levels(backend)
-    settled = {"device_reason": why, "piece_budget": backend.piece_budget, "problem": None}
-    return found | backend.record() | settled
+    return {**found, **backend.record(), "device_reason": why, "problem": None}

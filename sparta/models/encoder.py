@@ -17,6 +17,7 @@ from sparta.models.hardware import RandomState
 from sparta.models.kernels.backend import Backend
 from sparta.models.memory import within_memory
 from sparta.models.streams import even_budget, in_streams
+from sparta.runtime.progress import say
 
 
 class Encoder(nn.Module, ABC):
@@ -79,9 +80,10 @@ class Encoder(nn.Module, ABC):
     def freeze(self, share: float) -> None:
         """The embeddings and this share of the layers, from the bottom, will not learn."""
         parameters = [(depth_of(name), one) for name, one in self.named_parameters()]
-        highest = int(share * max(depth for depth, _ in parameters))
+        if not (layers := max(depth for depth, _ in parameters)):
+            return say("This encoder has no numbered layers to freeze, so all of it learns.")
         for depth, parameter in parameters:
-            parameter.requires_grad_(depth > highest)
+            parameter.requires_grad_(depth > int(share * layers))
 
     @abstractmethod
     def encode(self, windows: Sequence[np.ndarray], keep: np.ndarray | None) -> Tensor:

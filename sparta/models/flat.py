@@ -14,7 +14,6 @@ from torch import Tensor, nn
 from sparta.errors import InputError
 from sparta.models.attention import (
     BLOCK_PIECES,
-    STACK_PIECES,
     Attention,
     AttentionFor,
     BlockAttention,
@@ -177,9 +176,7 @@ class FlatEncoder(Encoder):
             + self.segments[0]
         ).to(self._state_type)
         rates = self._rates if self.training else (0.0, 0.0)
-        longest = max(BLOCK_PIECES, *lengths)
-        scores = self._heads * longest * min(len(states_NW), max(STACK_PIECES, longest))
-        largest_mask = max(states_NW.numel(), scores)
+        largest_mask = max(states_NW.numel(), self._heads * max(BLOCK_PIECES, *lengths) ** 2)
         dropout = SlicedDropout(largest_mask) if self._slices_dropout else Dropout()
         attend = self._attention(lengths, states_NW.new_empty(0, dtype=self._dtype), dropout)
         states_NW = dropout(states_NW, rates[0])

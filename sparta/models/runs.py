@@ -1,9 +1,10 @@
 """Run folders and their record, `run.json`. No torch here."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypedDict, TypeVar
 
 from msgspec import Struct
 
@@ -15,11 +16,25 @@ from sparta.runtime.storage import remove, tidy
 RUNS = Path("runs")
 LABELLING_RUNS = ("finetune", "average", "distil")
 """The kinds whose models are made for predicting."""
+Result = TypeVar("Result", bound=Mapping[str, Any])
 
 
 class InputFile(Struct):
     path: str
     sha256: str
+
+
+class KernelUse(TypedDict):
+    used: bool
+    why: str
+
+
+class Machine(TypedDict, total=False):
+    device: str
+    precision: str
+    precision_reason: str
+    kernels: dict[str, KernelUse]
+    piece_budget: int
 
 
 class RunRecord(Struct, omit_defaults=True):
@@ -40,7 +55,7 @@ class RunRecord(Struct, omit_defaults=True):
     """What the settings were before they were adapted to the starting model."""
     model_stamp: str | None = None
     """Of the starting model."""
-    machine: dict[str, Any] | None = None
+    machine: Machine | None = None
     articles: int = 0
     dev_loss_before: float | None = None
     """These two are for pre-training."""
@@ -83,12 +98,14 @@ class Run:
     def save(self) -> None:
         write_record(self.folder / "run.json", self.record)
 
-    def finish(self, result: dict[str, Any]) -> dict[str, Any]:
-        self.record.status, self.record.finished, self.record.result = "finished", now(), result
+    def finish(self, result: Result) -> Result:
+        self.record.status, self.record.finished = "finished", now()
+        # A run may be moved, so its own folder is not stored.
+        self.record.result = {name: value for name, value in result.items() if name != "run"}
         self.save()
         remove(self.folder / "state.safetensors")
         tidy(self.folder)
-        return self.result
+        return result
 
 
 def find_run(folder: Path) -> Run | None:

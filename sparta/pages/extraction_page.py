@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from sparta.document import Document
 from sparta.events.event import EVENT_COLUMNS, FORMS, Account, Event
-from sparta.highlighting import legend
+from sparta.highlighting import TRIGGER, legend
 from sparta.pages.rendering import render, script_json
 from sparta.pages.shown_articles import rounded, shown_article
 
@@ -19,7 +19,7 @@ MAX_CHARACTERS = 8_000_000
 _STOPS = (*(n / 20 for n in range(20)), 0.96, 0.97, 0.98, 0.99, 0.995, 0.999)
 """Of the confidence slider, which leaves out those that would change nothing."""
 _TOP = 8
-_RANKED = ("place", "organizer", "trigger")
+_RANKED = ("place", "organizer", TRIGGER)
 
 
 class ExtractionPage:

@@ -30,8 +30,20 @@ def parse_record(content: bytes | str, kind: type[Record], path: Path) -> Record
         if version <= newest:
             return msgspec.convert(stored, kind)
     except (ValueError, LookupError, TypeError, AttributeError) as problem:
-        raise InputError(f"{path} is damaged ({problem}). Copy it or make it again.") from None
+        raise _damaged(path, problem) from None
     raise newer_format(path, version)
+
+
+def typed(stored: Any, kind: type[Record], path: Path) -> Record:
+    """A part of the record at `path` whose type depends on the command that wrote it."""
+    try:
+        return msgspec.convert(stored, kind)
+    except msgspec.ValidationError as problem:
+        raise _damaged(path, problem) from None
+
+
+def _damaged(path: Path, problem: Exception) -> InputError:
+    return InputError(f"{path} is damaged ({problem}). Copy it or make it again.")
 
 
 def newer_format(path: Path, version: int) -> InputError:

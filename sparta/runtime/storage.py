@@ -1,6 +1,7 @@
 """Writes that leave the old file or the new one after a kill, never half of one."""
 
 import errno
+import filecmp
 import json
 import os
 import shutil
@@ -40,6 +41,14 @@ def writing(target: Path) -> Iterator[None]:
         raise InputError(
             f"There is no room to write {target} ({problem.strerror}). Free some space and go on."
         ) from None
+
+
+def refuse_to_change(target: Path, new: Path, what: str) -> None:
+    """Writing the same bytes again loses nobody's work."""
+    if target.exists() and not (new.exists() and filecmp.cmp(new, target, shallow=False)):
+        raise InputError(
+            f"{target} already holds {what}. Choose another --out, or add --overwrite."
+        )
 
 
 def remove(path: Path) -> None:

@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cache
 from itertools import product
 from pathlib import Path
-from typing import Any, TypedDict
 
 from sparta.errors import InputError
 from sparta.formats.census import CONFLICTS, DUPLICATES, NO_ID, REPEATED_ID, Census
@@ -15,6 +14,7 @@ from sparta.formats.lines import is_zip
 from sparta.formats.word_lists import NAME_FILES
 from sparta.languages import language_of
 from sparta.runtime.paths import Paths, existing, files_by_folder
+from sparta.shared_task.check_results import Checked, CheckedFile, CheckedSubmission, LanguageCounts
 from sparta.shared_task.labels import foreign_labels
 from sparta.shared_task.layout import (
     find_data,
@@ -24,29 +24,16 @@ from sparta.shared_task.layout import (
     sample_dir,
     split_of,
 )
+from sparta.shared_task.overlaps import describe_overlap, overlaps_of
 from sparta.shared_task.zips import check_submission, zip_name
 from sparta.subtasks import BY_NUMBER, EVENTS, SPANS, SUBTASKS, Subtask, subtask_of
 
 FAULTS_LISTED = 20
 """For each file. The rest are only counted."""
-# Without these bounds, a text that a thousand files share would make half a million pairs.
-_MOST_HOLDERS, _MOST_OVERLAPS = 10, 100
 
 _SUFFIXES = {".txt", ".json", ".jsonl", ".zip", ".parquet", ".tsv", ".train", ".testa", ".testb"}
 _SUFFIXES |= {".conll", ".conllu", ".iob", ".iob2", ".bio"}
 _NOT_DATA = ("readme", "licen", *NAME_FILES)
-
-
-class Checked(TypedDict):
-    ok: bool
-    faults: list[str]
-    fault_count: int
-    warnings: list[str]
-    files: list[dict[str, Any]]
-    languages: list[dict[str, Any]]
-    overlaps: list[dict[str, Any]]
-    submissions: list[dict[str, Any]]
-    against: str | None
 
 
 class _Findings:
@@ -111,7 +98,7 @@ def check(
     if data is not None and paths and not submissions and not findings.fault_count:
         raise InputError("--data would have no effect: it says where a zip's test file is.")
     _compare_spellings([census for _, census in counted], findings)
-    overlaps, unlisted = _overlaps(counted)
+    overlaps, unlisted = overlaps_of(counted)
     findings.warnings += map(describe_overlap, overlaps)
     if unlisted:
         findings.warnings.append(
@@ -182,7 +169,7 @@ def _likeliest(submission: Path, tests: list[Path], encoding: str) -> Path | Non
 
 def _check_submission(
     path: Path, test: Path | None, encoding: str, findings: _Findings
-) -> dict[str, Any]:
+) -> CheckedSubmission:
     subtask, documents, labels = check_submission(path, test, encoding, findings.fault)
     if test is None:
         findings.warnings.append(f"{path}: add --against TEST to compare it with its test file.")
@@ -190,23 +177,26 @@ def _check_submission(
         findings.warnings.append(f"{path} has no span, so it will score 0.")
     if subtask is SPANS and test and (why := foreign_labels(labels, test, encoding)):
         findings.fault(f"{path} has {why}.")
-    number = subtask and subtask.number
+    number = subtask.number if subtask else None
     return {
         "path": str(path),
-        "test": test and str(test),
+        "test": str(test) if test else None,
         "subtask": number,
         "documents": documents,
         "labels": dict(labels),
     }
 
 
-def _summary(subtask: Subtask, census: Census) -> dict[str, Any]:
+def _summary(subtask: Subtask, census: Census) -> CheckedFile:
     return {
         "path": str(census.path),
         "subtask": subtask.number,
         "lang": language_of(census.path) or language_in_layout(census.path),
         "split": split_of(census.path),
-        **{name: getattr(census, name) for name in ("labelled", "documents", "sentences", "words")},
+        "labelled": census.labelled,
+        "documents": census.documents,
+        "sentences": census.sentences,
+        "words": census.words,
         "labels": dict(sorted(census.labels.items())),
         "classes": sorted(census.classes),
         "duplicates": census.oddities.count(DUPLICATES),
@@ -239,59 +229,8 @@ def _compare_spellings(censuses: list[Census], findings: _Findings) -> None:
                 )
 
 
-def _overlaps(counted: list[tuple[Subtask, Census]]) -> tuple[list[dict[str, Any]], int]:
-    """How many of each later file's documents and sentences occur in an earlier one.
-
-    Only the first pairs are listed, so the number of the other overlapping files comes too.
-    """
-    censuses = [census for _, census in counted]
-    documents = _shared([census.identities for census in censuses])
-    sentences = _shared([[(key,) for key in census.sentence_keys] for census in censuses])
-    found = [
-        {
-            "a": str(censuses[a].path),
-            "b": str(censuses[b].path),
-            "documents": documents[a, b],
-            "sentences": sentences[a, b],
-        }
-        for a, b in sorted(documents.keys() | sentences.keys())
-        if not _is_expected(*counted[a], *counted[b])
-    ]
-    listed = found[:_MOST_OVERLAPS]
-    return listed, len({one["b"] for one in found} - {one["b"] for one in listed})
-
-
-def _shared(files: list[list[tuple[str, ...]]]) -> Counter[tuple[int, int]]:
-    holders: defaultdict[str, list[int]] = defaultdict(list)
-    shared: Counter[tuple[int, int]] = Counter()
-    for index, items in enumerate(files):
-        for names in items if index else ():
-            for other in {other for name in names for other in holders.get(name, ())}:
-                shared[other, index] += 1
-        if index < len(files) - 1:
-            for name in {name for names in items for name in names}:
-                if len(holders[name]) < _MOST_HOLDERS:
-                    holders[name].append(index)
-    return shared
-
-
-def _is_expected(of_a: Subtask, a: Census, of_b: Subtask, b: Census) -> bool:
-    """A test file is its gold file without labels, and the subtasks share their articles."""
-    in_training = ["train" in census.path.name.lower() for census in (a, b)]
-    if of_a is not of_b:
-        return in_training[0] == in_training[1]
-    return not any(in_training) and a.labelled != b.labelled and a.identities == b.identities
-
-
-def describe_overlap(overlap: dict[str, Any]) -> str:
-    return (
-        f"{overlap['b']} overlaps {overlap['a']} (documents: {overlap['documents']:,}, sentences: "
-        f"{overlap['sentences']:,}). Training on one would flatter a score on the other."
-    )
-
-
-def _by_language(files: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    groups: defaultdict[tuple[int, str, str], list[dict[str, Any]]] = defaultdict(list)
+def _by_language(files: list[CheckedFile]) -> list[LanguageCounts]:
+    groups: defaultdict[tuple[int, str, str], list[CheckedFile]] = defaultdict(list)
     for file in files:
         if file["labelled"]:
             groups[file["subtask"], file["lang"] or "unknown", file["split"]].append(file)

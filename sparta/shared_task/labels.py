@@ -1,9 +1,11 @@
 """Whether predicted labels are those that a test file of the shared task is scored on."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from sparta.formats.reading import read
+from sparta.runtime.stamps import stamp
 from sparta.shared_task.layout import is_sample_file, named_role, number_in_path
 from sparta.subtasks import SPANS, subtask_of
 
@@ -33,11 +35,12 @@ def _labels_of(test: Path, encoding: str) -> frozenset[str]:
     near = [*folder.glob("*.txt"), *folder.glob("[Ss]ubtask*4*/*.txt")]
     near += folder.parent.parent.glob("[Ss]ubtask*4*/*.txt") if is_in_layout else []
     labelled = {test, *(path for path in near if named_role(path) in ("train", "gold"))}
-    own = {
-        span.label
-        for path in labelled
-        if subtask_of(path, encoding) is SPANS
-        for document in read(path, encoding)
-        for span in document.spans
-    }
-    return CASE_LABELS if own <= CASE_LABELS else frozenset(own)
+    own = frozenset().union(*(_labels_in(path, stamp(path), encoding) for path in labelled))
+    return CASE_LABELS if own <= CASE_LABELS else own
+
+
+@lru_cache(maxsize=64)
+def _labels_in(path: Path, _stamp: str, encoding: str) -> frozenset[str]:
+    """Each language's test file asks about the same training files."""
+    documents = read(path, encoding) if subtask_of(path, encoding) is SPANS else ()
+    return frozenset(span.label for document in documents for span in document.spans)

@@ -1,7 +1,6 @@
 """Codalab zips: writing them, and holding them to what the official scorer needs."""
 
 import codecs
-import filecmp
 import stat
 import zipfile
 from collections import Counter
@@ -10,11 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sparta.document import Document
-from sparta.errors import InputError
 from sparta.formats.case import START
 from sparta.formats.kinds import TOOL_KINDS, FileKind, kind_of
 from sparta.formats.lines import SUBMITTED, Report, at, is_zip, numbered_lines, open_bytes, refuse
-from sparta.runtime.storage import atomic_path
+from sparta.runtime.storage import atomic_path, refuse_to_change
 from sparta.subtasks import SUBTASKS, Subtask, subtask_of
 from sparta.subtasks.base import ADVICE
 
@@ -47,11 +45,8 @@ def write_submission(
             for part in subtask.submission(predicted, test, encoding):
                 file.write(part.encode())
         check_submission(draft, test, encoding)
-        if zip_path.exists() and not overwrite and not filecmp.cmp(draft, zip_path, shallow=False):
-            raise InputError(
-                f"{zip_path} already holds different predictions. "
-                "Choose another folder with --out, or add --overwrite."
-            )
+        if not overwrite:
+            refuse_to_change(zip_path, draft, "different predictions")
 
 
 def answered_by(submission: Path, test: Path | None, encodings: tuple[str, str]) -> list[Subtask]:

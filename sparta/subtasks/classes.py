@@ -12,7 +12,7 @@ from sparta.formats.json_lines import Object, parse_line, write_objects
 from sparta.formats.kinds import FileKind
 from sparta.formats.lines import SUBMITTED, Report, at, refuse
 from sparta.formats.reading import corpus_rows, split_row
-from sparta.formats.rows import read_rows
+from sparta.formats.rows import read_rows, with_own_ids
 from sparta.formats.shards import is_corpus
 from sparta.formats.writing import span_row, with_text
 from sparta.subtasks.base import Rows, Subtask, joined_on_id, unlabelled, with_predictions
@@ -52,7 +52,7 @@ class Classifying(Subtask):
     def submitted_labels(
         self, submission: Path, test: Path | None, encoding: str, report: Report
     ) -> Iterator[list[str]]:
-        rows = read_rows(submission, None, SUBMITTED, report, joinable=True)
+        rows = with_own_ids(read_rows(submission, None, SUBMITTED, report), submission, report)
         pairs = self._paired(test, encoding, submission, rows) if test else rows
         return ([str(given.label)] for _, given in pairs)
 
@@ -62,14 +62,14 @@ class Classifying(Subtask):
         return None
 
     def count_files(self, gold: Path, submission: Path, encoding: str) -> Counts:
-        rows = read_rows(submission, None, encoding, joinable=True)
+        rows = with_own_ids(read_rows(submission, None, encoding), submission)
         pairs = [(a.label, b.label) for a, b in self._paired(gold, encoding, submission, rows)]
         if pairs[0][0] is None:
             refuse(unlabelled(gold))
         return count_classes(*zip(*pairs, strict=True))
 
     def predicted(self, gold: Path, submission: Path, encoding: str) -> list[Document]:
-        rows = read_rows(submission, None, encoding, joinable=True)
+        rows = with_own_ids(read_rows(submission, None, encoding), submission)
         pairs = self._paired(gold, encoding, submission, rows)
         is_sentence = self.kind is FileKind.SENTENCES
         return [split_row(replace(row, label=given.label), is_sentence) for row, given in pairs]
@@ -98,7 +98,7 @@ class Classifying(Subtask):
                 yield row | {"sentence": text[slice(*sentence.extent)], "label": sentence.label}
 
     def _test_rows(self, test: Path, encoding: str) -> Rows:
-        return read_rows(test, self.kind.text_field, encoding, joinable=True)
+        return with_own_ids(read_rows(test, self.kind.text_field, encoding), test)
 
     def _paired(
         self, test: Path, encoding: str, submission: Path, submitted: Rows

@@ -12,9 +12,9 @@ from sparta.formats.census import Census
 from sparta.formats.clusters import PREDICTED, clusters_of, read_clustered
 from sparta.formats.json_lines import Object, parse_line, write_objects
 from sparta.formats.kinds import FileKind, kind_of
-from sparta.formats.lines import SUBMITTED, Report, at, quoted, refuse
+from sparta.formats.lines import SUBMITTED, Report, at, refuse
 from sparta.formats.overlap import text_key
-from sparta.formats.rows import rows_in
+from sparta.formats.rows import rows_in, with_own_ids
 from sparta.subtasks.base import Subtask, joined_on_id, unlabelled, with_predictions
 
 
@@ -37,7 +37,7 @@ class Clustering(Subtask):
         return census
 
     def count_test(self, test: Path, encoding: str) -> int:
-        return sum(1 for _ in _with_own_ids(read_clustered(test, encoding), test))
+        return sum(1 for _ in with_own_ids(read_clustered(test, encoding), test))
 
     def submission(self, predicted: Iterable[Document], test: Path, encoding: str) -> Iterator[str]:
         for line, row, given in with_predictions(read_clustered(test, encoding), predicted, test):
@@ -86,17 +86,6 @@ def _sizes(groups: list[list[int]]) -> list[str]:
     return ["several sentences" if len(group) > 1 else "one sentence" for group in groups]
 
 
-def _with_own_ids(
-    rows: Iterable[tuple[int, Document]], path: Path
-) -> Iterator[tuple[int, Document]]:
-    lines: dict[object, int] = {}
-    for line, row in rows:
-        if type(row.id) not in (int, str) or lines.setdefault(row.id, line) != line:
-            cause = f"the id {quoted(row.id)} is missing or repeated."
-            refuse(at(path, line, f"{cause} Predictions are matched by id, so give each its own."))
-        yield line, row
-
-
 def _submitted(path: Path, encoding: str, report: Report) -> Iterator[tuple[int, Document]]:
     """A gold file may stand in for a submission."""
     key = clusters.GOLD if kind_of(path, encoding) is FileKind.CLUSTERS else PREDICTED
@@ -108,11 +97,11 @@ def _submitted(path: Path, encoding: str, report: Report) -> Iterator[tuple[int,
             refuse(at(path, line, str(cause)))
         return line, Document(id=row.get("id"), meta={PREDICTED: row[key]})
 
-    return _with_own_ids((checked(*pair) for pair in rows_in(path, encoding, report)), path)
+    return with_own_ids((checked(*pair) for pair in rows_in(path, encoding, report)), path)
 
 
 def _paired(test: Path, encoding: str, submission: Path) -> Iterator[tuple[Document, Document]]:
-    rows = _with_own_ids(read_clustered(test, encoding), test)
+    rows = with_own_ids(read_clustered(test, encoding), test)
     given = _submitted(submission, SUBMITTED, refuse)
     for wanted, line, row in joined_on_id(rows, test, given, submission):
         try:

@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -29,6 +28,7 @@ from sparta.training.card import write_card
 from sparta.training.dev_scores import read_dev_predictions, summarise, write_dev_predictions
 from sparta.training.lifecycle import run_folder
 from sparta.training.recipes import resumed_settings
+from sparta.training.results import Averaged
 from sparta.training.settings import FinetuneSettings
 
 _MAY_DIFFER = (
@@ -42,7 +42,7 @@ _MAY_DIFFER = (
 _INSTEAD = "Use them as an ensemble instead: `sparta predict --model A --model B`."
 
 
-def average(runs: Paths, out: str | Path | None = None) -> dict[str, Any]:
+def average(runs: Paths, out: str | Path | None = None) -> Averaged:
     """Average fine-tuned runs, or the folds of one, and score the result on their shared dev."""
     members = _members(as_list(runs))
     description = _shared_description(members)
@@ -72,11 +72,11 @@ def average(runs: Paths, out: str | Path | None = None) -> dict[str, Any]:
                 listed = [f"Runs: {', '.join(f'`{Path(name).name}`' for name in names)}."]
                 use = ["Open it with `sparta.Predictor`."]
                 write_card(run, draft, "as the mean weights of several runs", listed, use)
-            scores = _score(run, members, description)
+            result = _scored(run, members, description)
         except BaseException:
             folder.abandon()
             raise
-        return run.finish({"members": names} | description.summary() | scores)
+        return run.finish(result)
 
 
 def _members(names: Sequence[str | Path]) -> list[Run]:
@@ -178,19 +178,24 @@ def _write_mean(paths: list[Path], target: Path) -> None:
             written.write(tensor.reshape(-1).view(torch.uint8).numpy().data)
 
 
-def _score(run: Run, members: list[Run], description: Description) -> dict[str, Any]:
+def _scored(run: Run, members: list[Run], description: Description) -> Averaged:
     """Compare the average with its members, on the documents that all of them held out."""
     stored = [
         {(gold.id, gold.sentences): (gold, guess) for gold, guess in read_dev_predictions(m.folder)}
         for m in members
     ]
     shared = [key for key in stored[0] if key[1] and all(key in other for other in stored)]
-    if not shared:
-        return {"dev_f1": None}
-    gold = [stored[0][key][0] for key in shared]
-    predicted = list(Predictor(run.folder / "model", force=True).predict(gold))
-    write_dev_predictions(run.folder, pairs := list(zip(gold, predicted, strict=True)))
-    only_o = any(d.spans for d in gold) and not any(d.spans for d in predicted)
-    replace(description, predicts_only_o=only_o).save(run.folder / "model")
-    alone = [summarise([own[key] for key in shared])["dev_f1"] for own in stored]
-    return summarise(pairs) | {"dev_f1_of_members": alone, "predicts_only_o": only_o}
+    pairs, alone = [], []
+    if gold := [stored[0][key][0] for key in shared]:
+        predicted = list(Predictor(run.folder / "model", force=True).predict(gold))
+        write_dev_predictions(run.folder, pairs := list(zip(gold, predicted, strict=True)))
+        only_o = any(d.spans for d in gold) and not any(d.spans for d in predicted)
+        (description := replace(description, predicts_only_o=only_o)).save(run.folder / "model")
+        alone = [summarise([own[key] for key in shared])["dev_f1"] or 0.0 for own in stored]
+    return {
+        "run": str(run.folder),
+        "members": [str(member.folder) for member in members],
+        **description.summary(),
+        **summarise(pairs),
+        "dev_f1_of_members": alone,
+    }

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from sparta.document import Document, Sentence
 from sparta.evaluation.counts import Scores
 from sparta.evaluation.identity import gold_stamp
 from sparta.formats.json_lines import Object, read_objects, write_objects
 from sparta.subtasks import SUBTASKS, Subtask
+from sparta.training.results import DevSummary
 
 Pair = tuple[Document, Document]
 """A gold document and its prediction."""
@@ -73,7 +73,7 @@ def scores_by_language(subtask: Subtask, pairs: Sequence[Pair]) -> dict[str | No
     return {lang: s for lang, sides in groups.items() if (s := subtask.scores(*sides))}
 
 
-def summarise(pairs: Sequence[Pair]) -> dict[str, Any]:
+def summarise(pairs: Sequence[Pair]) -> DevSummary:
     """The scores of a run's result: overall, by language and by subtask."""
     if not (scores := scores_by_subtask(pairs)):
         return {"dev_f1": None, "dev_documents": 0, "dev_f1_by_language": {}, "dev_scores": {}}

@@ -3,28 +3,30 @@
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, cast, overload
 
 import torch
 
 from sparta.errors import InputError
+from sparta.formats.memory import Data
 from sparta.models.checkpoint import Checkpoint, open_checkpoint
 from sparta.models.network import Network
 from sparta.models.picking import starting_model
 from sparta.models.runs import Run
-from sparta.runtime.paths import existing
+from sparta.runtime.paths import Paths, existing
 from sparta.runtime.progress import each_message_once, say
 from sparta.subtasks import SPANS, subtask_of
 from sparta.training.continuing import earlier_model, inherited, kept_heads
 from sparta.training.dev_scores import read_dev_predictions, summarise, write_dev_predictions
 from sparta.training.files import RunFiles, check_files, find_files
 from sparta.training.finishing import announce, train_to_the_end
-from sparta.training.given import Given, as_files
+from sparta.training.given import as_files
 from sparta.training.labelling import Labelling
 from sparta.training.lifecycle import RunFolder, run_folder
 from sparta.training.metrics import require_tracker
-from sparta.training.preview import preview
+from sparta.training.preview import Preview, preview
 from sparta.training.recipes import resolve, resumed_settings, settings_for, stated_names
+from sparta.training.results import Trained
 from sparta.training.settings import FinetuneSettings
 from sparta.training.supervision import NoDevSet, Supervision, gather_supervision, heads_for
 from sparta.training.unused import refuse_unused, unused_on_this_data, unused_settings
@@ -44,12 +46,16 @@ class Request:
     is_dry_run: bool = False
 
 
+@overload
+def finetune(*, dry_run: Literal[True], **arguments: Any) -> Preview: ...
+@overload
+def finetune(*, dry_run: Literal[False] = False, **arguments: Any) -> Trained: ...
 def finetune(
     *,
     data: str | Path | None = None,
-    train: Given = None,
-    dev: Given = None,
-    test: Given = None,
+    train: Paths | Data = None,
+    dev: Paths | Data = None,
+    test: Paths | Data = None,
     recipe: str | Path | None = None,
     out: str | Path | None = None,
     resume: bool = False,
@@ -57,7 +63,7 @@ def finetune(
     dry_run: bool = False,
     kind: str = "finetune",
     **options: Any,
-) -> dict[str, Any]:
+) -> Trained | Preview:
     """Train on whatever labels the data carries. `options` override the recipe's settings."""
     with run_folder(kind, out, resume) as folder:
         roles = {"train": train, "dev": dev, "test": test}
@@ -93,25 +99,25 @@ def finetune(
         )
 
 
-def prefinetune(*, train: Given = None, **arguments: Any) -> dict[str, Any]:
+def prefinetune(*, train: Paths | Data = None, **arguments: Any) -> Trained:
     """The same training on a related task, to pass on as `finetune(model=...)`."""
     if train is None and not arguments.get("resume"):
         raise InputError("Name the related task's files: sparta prefinetune --train FILE")
     return finetune(train=train, kind="prefinetune", **arguments)
 
 
-def train_in(path: Path, command: str, request: Request) -> dict[str, Any]:
+def train_in(path: Path, command: str, request: Request) -> Trained:
     """Start or continue a run that belongs to a larger job."""
     with run_folder(command, path, resume=True, is_inside_a_job=True) as folder:
         if folder.resumed:
             settings = resumed_settings(FinetuneSettings, folder.resumed, asdict(request.settings))
             request = replace(request, settings=settings)
-        return _carry_out(folder, request)
+        return cast(Trained, _carry_out(folder, request))
 
 
-def _carry_out(folder: RunFolder, request: Request) -> dict[str, Any]:
+def _carry_out(folder: RunFolder, request: Request) -> Trained | Preview:
     files = request.files
-    if not request.is_dry_run and (result := folder.finished_result(files.by_role)):
+    if not request.is_dry_run and (result := folder.finished_result(files.by_role, Trained)):
         return result
     settings, supervision, checkpoint, heads = _prepare(folder, request)
 
@@ -128,7 +134,7 @@ def _carry_out(folder: RunFolder, request: Request) -> dict[str, Any]:
     )
     task = Labelling(network, supervision.train, supervision.dev, settings, folder.processes)
     if request.is_dry_run:
-        return dict(preview(task, supervision, files))
+        return preview(task, supervision, files)
     announce(supervision)
     network.heads.load_state_dict(heads, strict=False)
     # A state holds up to five numbers a weight, and the old one stays until the new one is whole.
@@ -188,7 +194,7 @@ def _supervision(files: RunFiles, settings: FinetuneSettings) -> Supervision:
 
 def _train_folds(
     folder: RunFolder, run: Run, settings: FinetuneSettings, files: RunFiles
-) -> dict[str, Any]:
+) -> Trained:
     """Train RUN/fold-1 to RUN/fold-K, and score each document by the fold that held it out."""
     results = []
     for fold in range(1, (settings.folds or 0) + 1):
@@ -196,19 +202,21 @@ def _train_folds(
         request = Request(replace(settings, fold=fold), asdict(settings), files)
         results.append(train_in(run.folder / f"fold-{fold}", folder.command, request))
 
-    def finish() -> dict[str, Any]:
+    def finish() -> Trained:
         pairs = [pair for result in results for pair in read_dev_predictions(Path(result["run"]))]
         write_dev_predictions(run.folder, pairs)
-        return run.finish(
-            summarise(pairs)
-            | {
-                "runs": [result["run"] for result in results],
-                "dev_f1_by_fold": [result["dev_f1"] for result in results],
-                "seconds": round(sum(result["seconds"] for result in results), 1),
-                "predicts_only_o": any(result["predicts_only_o"] for result in results),
-            }
-            | {name: results[0][name] for name in ("subtasks", "labels", "sample")}
-        )
+        result: Trained = {
+            "run": str(run.folder),
+            **summarise(pairs),
+            "runs": [result["run"] for result in results],
+            "dev_f1_by_fold": [result["dev_f1"] for result in results],
+            "seconds": round(sum(result["seconds"] for result in results), 1),
+            "predicts_only_o": any(result["predicts_only_o"] for result in results),
+            "subtasks": results[0]["subtasks"],
+            "labels": results[0]["labels"],
+            "sample": results[0]["sample"],
+        }
+        return run.finish(result)
 
     say(
         f"{run.folder} holds {len(results)} models, and plain `sparta predict` picks none of them. "

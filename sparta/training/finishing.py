@@ -3,7 +3,6 @@
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from torch import Tensor
 
@@ -23,6 +22,7 @@ from sparta.training.card import write_card
 from sparta.training.dev_scores import summarise, write_dev_predictions
 from sparta.training.labelling import Labelling
 from sparta.training.loop import Trainer
+from sparta.training.results import Trained
 from sparta.training.supervision import Supervision
 
 _RANGE_PIECES = 1536
@@ -37,14 +37,14 @@ def announce(supervision: Supervision) -> None:
     say(f"Training on {used}; {len(supervision.dev)} held out as dev.")
 
 
-def train_to_the_end(run: Run, task: Labelling, supervision: Supervision) -> dict[str, Any]:
+def train_to_the_end(run: Run, task: Labelling, supervision: Supervision) -> Trained:
     started, network = time.monotonic(), task.model
     # FSDP's lockstep does not suit documents of any length, and fine-tuning fits on one device.
     task.processes.shards = False
     trainer = Trainer(task, task.settings, task.processes, run.folder)
-    best = trainer.train(run)
+    best, steps = trainer.train(run), trainer.position.step
     network.eval()
-    predicted = task.last_predictions if best["step"] == best["steps"] else task.predict_dev()[0]
+    predicted = task.last_predictions if best.step == steps else task.predict_dev()[0]
     pairs = list(zip(supervision.dev, predicted, strict=True))
     has_spans = [any(document.spans for document in side) for side in (supervision.dev, predicted)]
     if network.description.tags and has_spans == [True, False]:
@@ -53,18 +53,20 @@ def train_to_the_end(run: Run, task: Labelling, supervision: Supervision) -> dic
     # Protests are far more common in the sample than in real news, which a fit would learn.
     scalings, curves = calibrate(pairs, with_documents=not network.description.trained_on_sample)
     network.description = replace(network.description, calibration=scalings or None)
-    result = summarise(pairs) | {
-        "dev_loss": best.get("dev_loss"),
+    result: Trained = {
+        "run": str(run.folder),
+        **summarise(pairs),
+        "dev_loss": best.scores.get("dev_loss"),
         "calibration": curves,
-        "best_epoch": best["epoch"],
-        "steps": best["steps"],
+        "best_epoch": best.epoch,
+        "steps": steps,
         "seconds": round(time.monotonic() - started, 1),
         **network.description.summary(),
         "trained_on": supervision.used,
         "left_out": supervision.left_out,
     }
 
-    def finish() -> dict[str, Any]:
+    def finish() -> Trained:
         ranges = _input_ranges(task)
         remove(run.folder / "model")  # Left by a kill just before the run was marked finished.
         with trainer.optimiser.in_float32(), atomic_path(run.folder / "model") as draft:
@@ -88,7 +90,7 @@ def _input_ranges(task: Labelling) -> dict[str, Tensor] | None:
     return input_ranges(encoder, some)
 
 
-def _write_card(run: Run, model: Path, description: Description, result: dict[str, Any]) -> None:
+def _write_card(run: Run, model: Path, description: Description, result: Trained) -> None:
     epoch = f"epoch {result['best_epoch']} of {run.record.settings['epochs']}"
     facts = [
         f"It has no dev score: it trained on all of its data, up to {epoch}."

@@ -11,10 +11,8 @@ from sparta.formats.memory import Data, as_documents, items_of, with_ids
 from sparta.runtime.paths import Paths
 from sparta.subtasks import DOCUMENTS, SUBTASKS, Subtask
 
-Given = Paths | Data
 
-
-def as_files(given: Given, role: str, folder: Path) -> list[str | Path]:
+def as_files(given: Paths | Data, role: str, folder: Path) -> list[str | Path]:
     """Paths stay as they are. Documents and rows become one file for each subtask in `folder`."""
     items = [] if given is None else list(items_of(given))
     paths = [item for item in items if isinstance(item, str | Path)]

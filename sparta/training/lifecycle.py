@@ -13,9 +13,10 @@ from typing import Any
 
 from sparta.errors import InputError, Interrupted
 from sparta.models.checkpoint import Checkpoint
-from sparta.models.runs import RUNS, InputFile, Run, RunRecord, all_runs, find_run, now
+from sparta.models.runs import RUNS, InputFile, Result, Run, RunRecord, all_runs, find_run, now
 from sparta.runtime.claims import Taken, claim_folder, has_results
 from sparta.runtime.progress import say
+from sparta.runtime.records import typed
 from sparta.runtime.stamps import stamp
 from sparta.runtime.storage import atomic_path, remove
 from sparta.runtime.versions import versions
@@ -80,12 +81,14 @@ class RunFolder:
                 break
         return folder
 
-    def finished_result(self, files: Mapping[str, Sequence[Path]]) -> dict[str, Any] | None:
+    def finished_result(
+        self, files: Mapping[str, Sequence[Path]], kind: type[Result]
+    ) -> Result | None:
         if not self.resumed or not self.resumed.is_finished:
             return None
         _require_same_files(self.resumed, _stamped(files))
         say(f"{self.resumed.folder} has finished already.")
-        return self.resumed.result
+        return typed(self.resumed.result, kind, self.resumed.folder / "run.json")
 
     def start(
         self,

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -51,6 +51,12 @@ class Task(Protocol):
         """`dev_loss`, and `dev_f1` if the task has one. Empty if it has no dev set."""
 
 
+class BestEpoch(NamedTuple):
+    epoch: int
+    step: int
+    scores: dict[str, float]
+
+
 def rate_factor(settings: Settings, progress: float) -> float:
     if progress < settings.warmup:
         return progress / settings.warmup
@@ -81,11 +87,11 @@ class Trainer:
             self.position, self.best_weights, self._earlier_log = loaded
             say(f"Continuing after step {self.position.step}.")
         self._log: MetricsLog | None = None
-        self._unread: list[tuple[dict[str, Any], Tensor, Tensor]] = []
+        self._unread: list[tuple[dict[str, float], Tensor, Tensor]] = []
         self._losses: list[float] = []
         self._saved_at = time.monotonic()
 
-    def train(self, run: Run, save_epoch: Callable[[int], None] | None = None) -> dict[str, Any]:
+    def train(self, run: Run, save_epoch: Callable[[int], None] | None = None) -> BestEpoch:
         """Returns the best epoch's scores. The model is left with that epoch's weights,
         unless `save_epoch` stores every epoch's."""
         settings, position = self.settings, self.position
@@ -113,7 +119,8 @@ class Trainer:
         self.optimiser.release()
         self._note_machine(run)
         release_freed_memory()
-        return position.best | {"steps": position.step}
+        scores = dict(position.best)
+        return BestEpoch(int(scores.pop("epoch")), int(scores.pop("step")), scores)
 
     def _note_machine(self, run: Run) -> None:
         run.record.machine = self.backend.record() | {"piece_budget": self._encoder.piece_budget}
@@ -273,5 +280,5 @@ class Trainer:
             self._saved_at = time.monotonic()
 
 
-def _merit(scores: dict[str, Any]) -> tuple[float, float]:
+def _merit(scores: dict[str, float]) -> tuple[float, float]:
     return scores.get("dev_f1", 0.0), -scores["dev_loss"]

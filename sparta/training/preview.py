@@ -34,14 +34,14 @@ def preview(task: Labelling, supervision: Supervision, files: RunFiles) -> Previ
     settings, network, steps = task.settings, task.model, task.steps(0)
     backend = backend_for(task.processes.device, settings.precision)
     sizes, item = [sum(map(task.size, step)) for step in steps], backend.dtype.itemsize
-    # The weights, their gradient, two moments, the best epoch's copy, and perhaps an average.
-    weight_bytes = 4 * (5 + bool(settings.average)) + 4 * (item < 4)
+    # Beside two copies of a weight: its gradient, two moments, the best epoch's, and an average.
+    learning_bytes = 4 * (4 + bool(settings.average))
     pieces = min(settings.piece_budget or backend.piece_budget, max(sizes))
     layers = network.checkpoint.config.get("num_hidden_layers", 12)
     needed = (
         _BASE_BYTES
-        + weight_bytes * sum(parameter.numel() for parameter in network.parameters())
-        + pieces * layers * network.encoder.width * _KEPT_BY_A_LAYER * item
+        + sum(p.numel() * (8 + learning_bytes * p.requires_grad) for p in network.parameters())
+        + pieces * layers * (1 - settings.freeze) * network.encoder.width * _KEPT_BY_A_LAYER * item
         + 4 * network.checkpoint.config.get("vocab_size", 0) * network.encoder.width
     )
     total = settings.epochs * len(steps)

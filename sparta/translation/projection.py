@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TypedDict
 
 from sparta.document import Document, Sentence
 from sparta.errors import InputError, Interrupted
@@ -38,6 +38,29 @@ class Projected:
     fault: Fault | None
 
 
+class ProjectionSettings(TypedDict):
+    lang: str
+    rule: str
+    keep_all: bool
+    aligner: str
+    source: str
+    translator: str
+
+
+class ProjectionResult(ProjectionSettings):
+    out: str
+    sources: str
+    read: dict[str, int]
+    written: dict[str, int]
+    faults: dict[str, int]
+    left_out: dict[str, int]
+
+
+class Exported(TypedDict):
+    out: str
+    sentences: int
+
+
 def project(
     path: str | Path,
     *,
@@ -51,7 +74,7 @@ def project(
     cache: str | Path | None = None,
     overwrite: bool = False,
     encoding: str = "utf-8",
-) -> dict[str, Any]:
+) -> ProjectionResult:
     """Write `out`, a labelled translation of the English file `path`, and its sources file.
 
     The text comes from the file `translation`, or else from `translator` (mBART-50 by default).
@@ -65,8 +88,14 @@ def project(
         raise InputError("Give --translation (a file) or --translator (a model), not both.")
     if supplied and cache:
         raise InputError("--cache would have no effect with --translation: nothing is translated.")
-    settings = {"lang": lang, "rule": rule, "keep_all": keep_all, "aligner": str(aligner)}
-    settings |= {"source": str(path), "translator": str(supplied or translator or MBART)}
+    settings = ProjectionSettings(
+        lang=lang,
+        rule=rule,
+        keep_all=keep_all,
+        aligner=str(aligner),
+        source=str(path),
+        translator=str(supplied or translator or MBART),
+    )
     with _claimed_out(out, [path, supplied] if supplied else [path], overwrite) as draft:
         _check_names({path: "en"} | dict.fromkeys([out, supplied or out], lang))
         documents = _read_source(path, encoding)
@@ -118,7 +147,7 @@ def project(
 
 def export_sentences(
     path: str | Path, out: str | Path, overwrite: bool = False, encoding: str = "utf-8"
-) -> dict[str, Any]:
+) -> Exported:
     """Write the file's sentences as natural text, one a line, to be translated elsewhere."""
     with _claimed_out(Path(out), [Path(path)], overwrite) as draft:
         documents = _read_source(Path(path), encoding)

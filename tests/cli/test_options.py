@@ -94,7 +94,7 @@ def inputs(tmp_path_factory, tiny_encoder, tiny_bert, files, train_tiny, request
             corpus.write_articles(folder / f"official/{lang}-{role}.json", reports)
     sparta.review(small_extraction(folder / "moved"), out=folder / "coded.xlsx")
     (folder / "moved").rename(folder / "extraction")
-    Coder(folder / "coded.xlsx").say("a", "yes").save()
+    Coder(folder / "coded.xlsx").say("a", "yes", {"decision": "keep", "place": "Cusco"}).save()
     Coder(folder / "coded.xlsx").say("a", "no").save(folder / "final.xlsx")
     build_aligner(folder / "aligner")
     for lang in ("es", "pb"):

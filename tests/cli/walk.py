@@ -162,6 +162,7 @@ CALLS = {
             "--out": "--out elsewhere",
             "--extraction": "--extraction in/extraction",
             "--final": "--final in/final.xlsx",
+            "--gazetteer": ("--extraction in/extraction", "--gazetteer in/towns.txt"),
         },
     ),
     "extract": (
@@ -329,6 +330,7 @@ SETTINGS = {
     "decoding": "spans",
     "gru_size": 3,
     "gru_layers": 1,
+    "freeze": 0.5,
     "keep_heads": False,
     "head_learning_rate": 0.1,
     "loss": "dice",

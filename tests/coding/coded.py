@@ -9,6 +9,7 @@ import openpyxl
 
 from sparta.events.event import Account, Event, Excerpt
 from sparta.extraction.folder import open_store
+from sparta.extraction.summary import Tallies
 from sparta.runtime.jobs import JobRecord
 from sparta.runtime.records import write_record
 from tests.extraction.tagged_articles import tagged
@@ -44,7 +45,7 @@ def event(id, articles, *positions, sentence=0, **fields):
     )
 
 
-def write_extraction(folder, articles, events, model="runs/demo", has_filter=True):
+def write_extraction(folder, articles, events, model="runs/demo", has_filter=True, gazetteer=None):
     folder = Path(folder)
     folder.mkdir(parents=True)
     with open_store(folder, events, len(articles)) as add:
@@ -52,7 +53,11 @@ def write_extraction(folder, articles, events, model="runs/demo", has_filter=Tru
             add(article)
     summary = {"events": len(events), "formats": ["csv"], "evidence": True}
     summary |= {"has_filter": has_filter, "model_folders": [str(model)]}
-    summary["provenance"] = {"versions": {"sparta": "0.2.0"}}
+    summary |= {name: [] for name in ("models", "warnings", "first_skipped", "files")}
+    summary |= dict.fromkeys([*Tallies.__annotations__, "repeated_ids"], 0)
+    summary |= {"gazetteer_file": gazetteer, "trained_on_sample": False, "labels": {}}
+    origins = {"inputs": [], "models": [], "gazetteer": None}
+    summary["provenance"] = origins | {"versions": {"sparta": "0.2.0"}}
     write_record(
         folder / "extraction.json", JobRecord("finished", "sparta extract", {}, "", summary)
     )

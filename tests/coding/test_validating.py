@@ -9,6 +9,7 @@ import pytest
 import sparta
 from sparta.runtime.stamps import stamp
 from tests.coding.coded import ALL_RIGHT, Coder, large_extraction, small_extraction, table, values
+from tests.events.stories import write_gazetteer
 
 NURSES = {"decision": "add", "day": "2024-05-05", "place": "Recife", "size": "1.500"}
 
@@ -246,3 +247,16 @@ def test_the_printed_command_goes_on_from_the_model_with_its_heads(cli, request,
     before = sparta.Predictor(run)
     assert (result["subtasks"], result["labels"]) == (subtasks, before.labels)
     assert sparta.Extractor("better")("Workers marched in Delhi, India.").spans
+
+
+def test_a_typed_place_is_looked_up_in_the_extractions_own_gazetteer(cli):
+    towns = write_gazetteer(Path("towns.txt").resolve())
+    towns.write_text(towns.read_text().replace("Leeds", "Nueva Esperanza Alta"))
+    cli("review", small_extraction(gazetteer=str(towns)), "--out", "a.xlsx")
+    Coder("a.xlsx").say("a", "yes", {"decision": "keep", "place": "Nueva Esperanza Alta"}).save()
+    assert cli("validate", "a.xlsx", "--out", "here").code == 0
+    assert "53.79648" in (table := Path("here/events.csv").read_text("utf-8-sig"))
+    towns.rename("moved.txt")
+    assert "--gazetteer" in cli("validate", "a.xlsx", "--out", "there").err
+    cli("validate", "a.xlsx", "--out", "there", "--gazetteer", "moved.txt")
+    assert Path("there/events.csv").read_text("utf-8-sig") == table

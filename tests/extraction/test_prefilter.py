@@ -6,8 +6,8 @@ import pytest
 from sparta import Extractor, InputError
 from tests.corpus_for_tests import OTHER_NEWS, write_rows
 
-OTHER = " ".join(OTHER_NEWS[:4])
-PROTEST = "Workers marched in Delhi, India. The strike ended. " * 3
+OTHER = " ".join(OTHER_NEWS[:4] * 3)
+PROTEST = "Workers marched in Delhi, India. The strike ended. " * 7
 
 
 def test_other_news_is_skipped_and_marked_and_protests_are_read_whole(cli, joint_run):

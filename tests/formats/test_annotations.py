@@ -236,3 +236,9 @@ def test_scoring_does_not_depend_on_the_form(tmp_path):
     assert sparta.score([CLEAN], cut)["f1"] == sparta.score(REPORTS, iter(REPORTS))["f1"] == 100
     with pytest.raises(InputError, match="same words"):
         sparta.score([CLEAN], REPORTS[:1])
+
+
+def test_convert_says_that_clusters_are_left_out(tmp_path, capsys):
+    sentence = sparta.Sentence(("Workers", "marched"), ("O", "B-trigger"), event=0)
+    result = sparta.convert([sparta.Document((sentence,))], to="conll", out=tmp_path / "a.conll")
+    assert result["spans"] == 1 and "without the clusters" in capsys.readouterr().err

@@ -195,7 +195,8 @@ class AnyKernel(Backend):
     """The CPU, which is offered the kernels that are made for CUDA."""
 
     def uses(self, kernel):
-        return super().uses(type(kernel)(kernel.name, ("cpu",), kernel.check))
+        devices = ("cpu",) * ("cuda" in kernel.devices)
+        return super().uses(type(kernel)(kernel.name, devices, kernel.check))
 
 
 def test_a_gpu_without_flash_attention_takes_the_next_path_that_is_right(monkeypatch):

@@ -25,8 +25,8 @@ from sparta.models.kernels.backend import (
 )
 from sparta.models.kernels.cpu_attention import UnshiftedAttention
 
-# Windows below and above the kernels' tiles of 64 and 128, several to a block, and a stack.
-_CHECKED_LENGTHS, _CHECKED_HEADS = (3, 70, 17, 150, 1, 64, 64), 2
+# Windows below and above the kernels' tiles of 64 and 128, several to a block.
+_CHECKED_LENGTHS, _CHECKED_HEADS = (3, 70, 17, 150, 1, 64), 2
 
 
 class FlashAttention:
@@ -90,11 +90,9 @@ class _GivenMasks(Dropout):
         self._rest = mask_HNN
 
     def mask(self, like: Tensor, rate: float) -> Tensor:
-        size, masks = like.shape[-1], []
-        for _ in range(len(like) // _CHECKED_HEADS):
-            masks.append(self._rest[:, :size, :size])
-            self._rest = self._rest[:, size:, size:]
-        return torch.stack(masks, 1).flatten(0, 1)
+        size, rest = like.shape[-1], self._rest
+        self._rest = rest[:, size:, size:]
+        return rest[:, :size, :size]
 
 
 def check_attention(

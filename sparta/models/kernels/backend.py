@@ -2,8 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import dataclass, field
 
 import torch
 from torch import Tensor
@@ -11,6 +10,7 @@ from torch import Tensor
 from sparta.models.hardware import RandomState
 from sparta.models.kernels.determinism import reproducible
 from sparta.models.kernels.switch import kernels_are_off
+from sparta.models.runs import Machine
 from sparta.runtime.progress import say
 
 PRECISIONS = {"bf16": torch.bfloat16, "fp16": torch.float16, "float32": torch.float32}
@@ -68,12 +68,13 @@ class Backend:
             )
         return self.verdicts[kernel.name].used
 
-    def record(self) -> dict[str, Any]:
+    def record(self) -> Machine:
         return {
             "device": self.device.type,
             "precision": self.precision,
             "precision_reason": self.precision_reason,
-            "kernels": {name: asdict(verdict) for name, verdict in self.verdicts.items()},
+            "kernels": {name: {"used": v.used, "why": v.why} for name, v in self.verdicts.items()},
+            "piece_budget": self.piece_budget,
         }
 
 

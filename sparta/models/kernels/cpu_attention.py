@@ -67,13 +67,11 @@ class _Attend(torch.autograd.Function):
         blocks = (whole.split(context.sizes) for whole in (scaled_NHD, common_NH1, gradient_N3HD))
         for index, (scaled, common, gradient) in enumerate(zip(*blocks, strict=True)):
             q_HLD, k_HLD, v_HLD, weights_HLL, kept_HLL = saved[5 * index : 5 * index + 5]
-            scaled_HLD = scaled.transpose(0, 1).contiguous().view_as(v_HLD)
+            scaled_HLD = scaled.transpose(0, 1).contiguous()
             scores_HLL = torch.bmm(scaled_HLD, v_HLD.mT).mul_(kept_HLL)
-            scores_HLL.addcmul_(
-                weights_HLL, common.transpose(0, 1).reshape(len(v_HLD), -1, 1), value=-1
-            )
+            scores_HLL.addcmul_(weights_HLL, common.transpose(0, 1), value=-1)
             for_q, for_k, for_v = gradient.permute(1, 2, 0, 3).unbind()
-            torch.mul(torch.bmm(scores_HLL, k_HLD).view_as(for_q), width**-0.5, out=for_q)
-            torch.mul(torch.bmm(scores_HLL.mT, q_HLD).view_as(for_k), width**-0.5, out=for_k)
-            for_v.copy_(torch.bmm(kept_HLL.mT, scaled_HLD).view_as(for_v))
+            torch.mul(torch.bmm(scores_HLL, k_HLD), width**-0.5, out=for_q)
+            torch.mul(torch.bmm(scores_HLL.mT, q_HLD), width**-0.5, out=for_k)
+            for_v.copy_(torch.bmm(kept_HLL.mT, scaled_HLD))
         return gradient_N3HD, None, None, None

@@ -38,8 +38,8 @@ class Race:
 
 
 def require_faster(name: str, rivals: Callable[[], Calls]) -> None:
-    machine = [torch.__version__, sorted(torch.cpu.get_capabilities().items())]
-    machine += [os.environ.get(variable) for variable in INSTRUCTION_LIMITS]
+    limits = [os.environ.get(variable) for variable in INSTRUCTION_LIMITS]
+    machine = torch.__version__, sorted(torch.cpu.get_capabilities().items()), limits
     key = blake2b(repr(machine).encode(), digest_size=8).hexdigest()
     path, race = cache_folder() / "kernels" / f"{name}-{key}.json", None
     # Without a cache there is no race, since each command might get another result.

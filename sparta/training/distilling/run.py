@@ -23,6 +23,7 @@ from sparta.training.labelling import Labelling
 from sparta.training.lifecycle import run_folder
 from sparta.training.metrics import require_tracker
 from sparta.training.recipes import settings_for, stated_names
+from sparta.training.results import Trained
 from sparta.training.settings import DistilSettings
 from sparta.training.supervision import Supervision
 from sparta.training.unused import refuse_unused
@@ -40,7 +41,7 @@ def distil(
     resume: bool = False,
     encoding: str | None = None,
     **options: Any,
-) -> dict[str, Any]:
+) -> Trained:
     """Train a student on a teacher's probabilities. Several teachers make an ensemble."""
     with run_folder("distil", out, resume) as folder:
         resumed = folder.resumed
@@ -51,7 +52,8 @@ def distil(
                 raise InputError(f"{resumed.folder} was started with another --teacher.")
             names, encoding = resumed.record.teachers, encoding or resumed.record.encoding
             corpus, dev = corpus or resumed.files("corpus"), dev or resumed.files("dev")
-            if result := folder.finished_result({"corpus": existing(corpus), "dev": existing(dev)}):
+            named = {"corpus": existing(corpus), "dev": existing(dev)}
+            if result := folder.finished_result(named, Trained):
                 return result
         if not names:
             raise InputError("Name the run to learn from: sparta distil --teacher RUN")

@@ -23,6 +23,7 @@ from sparta.training.pretraining.masking import Masking
 from sparta.training.pretraining.store import tokenise
 from sparta.training.pretraining.texts import default_corpus, survey
 from sparta.training.recipes import settings_for, stated_names
+from sparta.training.results import CorpusSummary, Pretrained
 from sparta.training.settings import PretrainSettings
 from sparta.training.unused import refuse_unused
 
@@ -39,7 +40,7 @@ def pretrain(
     resume: bool = False,
     encoding: str | None = None,
     **options: Any,
-) -> dict[str, Any]:
+) -> Pretrained:
     """Go on with an encoder's masked-LM training. `options` override the recipe's settings."""
     with run_folder("pretrain", out, resume) as folder:
         resumed = folder.resumed
@@ -62,8 +63,8 @@ def pretrain_in(
     files: dict[str, list[Path]],
     encoding: str,
     is_sample: bool,
-) -> dict[str, Any]:
-    if result := folder.finished_result(files):
+) -> Pretrained:
+    if result := folder.finished_result(files, Pretrained):
         return result
     require_tracker(asked)
     if is_sample:
@@ -90,7 +91,7 @@ def pretrain_in(
     return _train(run, task, _describe_data(task, length))
 
 
-def _describe_data(task: Masking, max_length: int) -> dict[str, Any]:
+def _describe_data(task: Masking, max_length: int) -> CorpusSummary:
     split, wanted = task.split, task.settings.batch_size
     articles, entries = len(split.train), task.store.entries
     pieces, cut = (int(entries[field][split.train].sum()) for field in ("length", "is_cut"))
@@ -114,7 +115,7 @@ def _describe_data(task: Masking, max_length: int) -> dict[str, Any]:
     }
 
 
-def _train(run: Run, task: Masking, data: dict[str, Any]) -> dict[str, Any]:
+def _train(run: Run, task: Masking, data: CorpusSummary) -> Pretrained:
     started = time.monotonic()
     trainer = Trainer(task, task.settings, task.processes, run.folder)
     if run.record.dev_loss_before is None:
@@ -130,14 +131,15 @@ def _train(run: Run, task: Masking, data: dict[str, Any]) -> dict[str, Any]:
             remove(folder)  # A resumed run redoes the epochs after its saved state.
 
     best = trainer.train(run, save_epoch)
-    if best["dev_loss"] >= before:
+    if best.scores["dev_loss"] >= before:
         say("No epoch lowered the held-out loss. Try more steps or another --learning-rate.")
-    result = {
-        "dev_loss": best["dev_loss"],
+    result: Pretrained = {
+        "run": str(run.folder),
+        "dev_loss": best.scores["dev_loss"],
         "dev_loss_before": before,
-        "best_epoch": best["epoch"],
+        "best_epoch": best.epoch,
         "epochs": trainer.position.epoch,
-        "steps": best["steps"],
+        "steps": trainer.position.step,
         "seconds": round(time.monotonic() - started, 1),
         "sample": run.record.sample,
         **data,
@@ -145,7 +147,7 @@ def _train(run: Run, task: Masking, data: dict[str, Any]) -> dict[str, Any]:
     return task.processes.on_first(lambda: _finish(run, result))
 
 
-def _finish(run: Run, result: dict[str, Any]) -> dict[str, Any]:
+def _finish(run: Run, result: Pretrained) -> Pretrained:
     best = run.folder / "epochs" / str(result["best_epoch"])
     open_checkpoint(best).weights()  # It may be from before a resume, and damaged since.
     losses = (

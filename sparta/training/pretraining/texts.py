@@ -9,7 +9,7 @@ from sparta.formats import case, conll
 from sparta.formats.article_files import open_articles
 from sparta.formats.cleaning import CleanText
 from sparta.formats.columns import Columns
-from sparta.formats.corpora import read_articles
+from sparta.formats.corpora import CorpusRows
 from sparta.formats.lines import numbered_lines, open_text
 from sparta.formats.overlap import fingerprint
 from sparta.formats.splitting import split_document
@@ -61,7 +61,7 @@ def articles_in(paths: Sequence[Path], encoding: str, explain: bool = False) -> 
             lines = (line for _, line in numbered_lines(path, encoding) if not line.isspace())
             yield from (Document(text=CleanText(line).text) for line in lines)
             continue
-        for row in read_articles(path, encoding=encoding, is_quiet=not explain):
+        for row in CorpusRows(path, encoding=encoding, is_quiet=not explain):
             text, lang = CleanText(row["text"]).text, known_code(row["lang"] or "")
             yield Document(text=text, lang=lang, origin=row.get("origin"))
 

@@ -1,0 +1,13 @@
+from sparta.corpus.stages import Inputs
+
+
+def test_a_folders_notes_are_no_articles_and_what_is_read_is_stamped(tmp_path, capsys):
+    articles = ["2.txt", "licence-protest.txt"]
+    for name in [*articles, "README.txt", "LICENSE-MIT.txt", "licence.txt"]:
+        (tmp_path / name).write_text(f"The text of {name}.")
+    (tmp_path / "photo.png").write_bytes(b"\x89PNG")
+    inputs = Inputs(tmp_path)
+    assert [row["id"] for row in inputs] == [path.name for path in inputs.files] == articles
+    assert list(inputs) == list(inputs)
+    assert capsys.readouterr().err.count("Skipped photo.png") == 1
+    assert [row["id"] for row in Inputs(tmp_path / "README.txt")] == ["README.txt"]
