@@ -22,7 +22,7 @@ from sparta.cli import (
 )
 from sparta.cli.command import Command
 from sparta.errors import InputError
-from sparta.runtime.allocator import reuse_freed_memory
+from sparta.runtime.allocator import collect_garbage_rarely, reuse_freed_memory
 
 app = typer.Typer(
     help="Multilingual protest event extraction for the CASE shared task.",
@@ -77,6 +77,7 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     reuse_freed_memory()
+    collect_garbage_rarely()
     if isinstance(sys.stdout, TextIOWrapper):
         # A pipe on Windows may have no code for a label's or a path's letters.
         sys.stdout.reconfigure(errors="backslashreplace")

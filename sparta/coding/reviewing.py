@@ -126,11 +126,18 @@ def _drawn(source: Extraction, size: int, pick: str, seed: int) -> tuple[SampleD
     if size > len(candidates):
         say(f"There are only {len(candidates):,} articles to draw from, so all are in the sample.")
     draw = _PICKS[pick](candidates, size, seed)
-    models = source.summary["model_folders"]
-    version = source.summary["provenance"]["versions"]["sparta"] or "unknown"
-    facts = models, len(source.events), unreadable, source.summary["has_filter"], version
-    design = stamp(source.folder / STORE), pick, seed, draw.strata
-    return SampleDesign(*design, *facts, source.summary["gazetteer_file"]), draw
+    return SampleDesign(
+        extraction=stamp(source.folder / STORE),
+        pick=pick,
+        seed=seed,
+        strata=draw.strata,
+        models=source.summary["model_folders"],
+        events=len(source.events),
+        unreadable=unreadable,
+        has_document_head=source.summary["has_filter"],
+        made_with=source.summary["provenance"]["versions"]["sparta"] or "unknown",
+        gazetteer=source.summary["gazetteer_file"],
+    ), draw
 
 
 def _numbered(draw: Draw, found: dict[int, Document]) -> list[SampledArticle]:

@@ -1,14 +1,14 @@
 """Events as a table, as weekly counts and as GeoJSON."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, timedelta
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from sparta.events.event import EVENT_COLUMNS, Event
-from sparta.formats.table_writers import Tables, as_text, open_tables
+from sparta.formats.table_writers import Tables, as_text
 from sparta.runtime.storage import atomic_path
 
 WORKBOOK, GEOJSON = "events.xlsx", "events.geojson"
@@ -20,22 +20,6 @@ _LONGEST_GAP = timedelta(weeks=53)
 
 ArticlesByDay = Mapping[date | None, int]
 """How many articles were read for each day of publication."""
-
-
-def write_events(
-    events: Sequence[Event],
-    articles_by_day: ArticlesByDay,
-    out: Path,
-    formats: Sequence[str] = ("csv",),
-) -> list[str]:
-    """Write the events and their counts in each format, and the GeoJSON. Gives the files' names."""
-    with open_tables(out, formats, WORKBOOK) as tables:
-        add_events(tables, events)
-        add = tables.open("counts", COUNT_COLUMNS)
-        for row in count_rows(events, articles_by_day):
-            add(row)
-        write_geojson(out / GEOJSON, events)
-    return [*tables.files, GEOJSON]
 
 
 def add_events(tables: Tables, events: Iterable[Event], evidence: bool = True) -> None:

@@ -63,9 +63,8 @@ def evaluate(
         " + ".join(Path(n).name for n in side) for side in (names, as_list(against))
     )
     folder = Path(out) if out else Path("evaluations", title.replace(" ", "")[:200])
-    ours, theirs = _predictions(models, gold, fast), _predictions(others, gold, fast)
-    is_row = len(models) > len(names)
-    singles = {str(one): _predictions([one], gold, fast) for one in (models if is_row else ())}
+    ours, *singles = _predictions(models, gold, fast, alone_too=len(models) > len(names))
+    (theirs,) = _predictions(others, gold, fast) if others else [{}]
     results = []
     for subtask, wanted in gold.items():
         pairs = list(zip(wanted, ours[subtask], strict=True))
@@ -79,8 +78,8 @@ def evaluate(
         result = SubtaskResult(**score(wanted, ours[subtask]), languages=languages, page=str(page))
         if singles:
             result["alone"] = {
-                run: subtask.counts(wanted, found[subtask]).scores()["f1"]
-                for run, found in singles.items()
+                str(run): subtask.counts(wanted, found[subtask]).scores()["f1"]
+                for run, found in zip(models, singles, strict=True)
             }
         if others and len(wanted) > 1:
             result["against"] = compare(wanted, theirs[subtask], ours[subtask])
@@ -124,12 +123,11 @@ def _warn_if_seen(paths: list[Path], models: list[Path]) -> None:
 
 
 def _predictions(
-    models: list[Path], gold: dict[Subtask, list[Document]], fast: bool
-) -> dict[Subtask, list[Document]]:
+    models: list[Path], gold: dict[Subtask, list[Document]], fast: bool, alone_too: bool = False
+) -> list[dict[Subtask, list[Document]]]:
+    """Those of all the models together, and then perhaps each one's."""
     from sparta.inference.predictor import Predictor
 
-    if not models:
-        return {}
     # A model that finds nothing has a score too.
     predictor = Predictor(models, fast=fast, force=True)
     for subtask, documents in gold.items():
@@ -140,7 +138,10 @@ def _predictions(
                 f"{models[0]} has the labels {', '.join(predictor.labels)}, and the data has "
                 f"{', '.join(sorted(wanted))}. With none in common, there is nothing to score."
             )
-    return {
-        subtask: list(with_progress(predictor.predict(documents), str(subtask), len(documents)))
+    found = [
+        predictor.together_and_alone(documents)
+        if alone_too
+        else [list(with_progress(predictor.predict(documents), str(subtask), len(documents)))]
         for subtask, documents in gold.items()
-    }
+    ]
+    return [dict(zip(gold, system, strict=True)) for system in zip(*found, strict=True)]

@@ -18,7 +18,7 @@ from sparta.models.flat import FlatEncoder
 from sparta.models.memory import out_of_memory_explained
 from sparta.models.network import Network, describe, load_network
 from sparta.runtime.paths import Paths, as_list
-from sparta.runtime.progress import say
+from sparta.runtime.progress import progress_bar, say
 from sparta.shared_task.layout import find_data, sample_dir
 from sparta.subtasks import DOCUMENTS, EVENTS, SENTENCES, SPANS, Subtask
 
@@ -87,8 +87,20 @@ class Predictor:
 
     def probabilities(self, documents: list[Document]) -> list[Probabilities]:
         """For split documents, before they are decoded or calibrated."""
-        first = self._probabilities(0, documents)
-        return first if len(self.checkpoints) == 1 else self._averaged(first, documents)
+        each = (self._probabilities(member, documents) for member in range(len(self.checkpoints)))
+        return next(each) if len(self.checkpoints) == 1 else self._averaged(each)
+
+    def together_and_alone(self, documents: Iterable[Given]) -> list[list[Document]]:
+        """The ensemble's predictions, then each model's own. Each reads the documents once."""
+        block = list(map(_headline_first, as_documents(documents, keeps_all=True)))
+        each = []
+        with progress_bar("Predicting", "models", len(self.checkpoints)) as bar:
+            for member in range(len(self.checkpoints)):
+                each.append(self._probabilities(member, block))
+                bar.update()
+        decoders = [self.decode, *(Decoder([description]) for description in self.descriptions)]
+        pairs = zip(decoders, [self._averaged(iter(each)), *each], strict=True)
+        return [list(map(_headline_apart, decode(block, found))) for decode, found in pairs]
 
     def unload(self) -> None:
         """Free the model's memory until it is next needed."""
@@ -106,11 +118,11 @@ class Predictor:
             return self._probabilities(member, block)
         return [found[index] for index in range(len(block))]
 
-    def _averaged(self, first: list[Probabilities], block: list[Document]) -> list[Probabilities]:
+    def _averaged(self, each: Iterator[list[Probabilities]]) -> list[Probabilities]:
         """Each level's mean over the models that have a head for it."""
-        sums = [list(astuple(probabilities)) for probabilities in first]
-        for member, description in enumerate(self.descriptions[1:], start=1):
-            for total, more in zip(sums, self._probabilities(member, block), strict=True):
+        sums = [list(astuple(probabilities)) for probabilities in next(each)]
+        for description, own in zip(self.descriptions[1:], each, strict=True):
+            for total, more in zip(sums, own, strict=True):
                 words = None
                 if more.words is not None and SPANS in self.subtasks:
                     words = more.words[:, [description.tags.index(t) for t in self.decode.tags]]

@@ -14,7 +14,9 @@ STORED_RANGES = "ranges.safetensors"
 
 def ranges_of(inputs: Tensor) -> Tensor:
     """Each channel's least value, largest value, mean and spread."""
-    return torch.stack([*inputs.aminmax(dim=0), inputs.mean(0), inputs.std(0)])
+    # Along the first dimension, torch's `aminmax` and `std` take many times as long as these.
+    spread = (inputs - (mean := inputs.mean(0))).square_().mean(0).sqrt()
+    return torch.stack([inputs.amin(0), inputs.amax(0), mean, spread])
 
 
 @torch.no_grad()

@@ -73,7 +73,7 @@ class RunRecord(Struct, omit_defaults=True):
         stored["settings"] |= {"restore_case": False, "recase": 0.0}
         requested: dict[str, Any] = {"split_seed": 1, "keep_heads": True, "restore_case": True}
         if stored["settings"].get("decoding") == "spans":  # It followed the default recipe.
-            requested["recase"] = 0.3
+            requested |= {"recase": 0.3, "native_context": True}
         if stored["settings"]["subtasks"] == [4]:  # The default was written out.
             requested["subtasks"] = []
         return stored | {"requested": requested}

@@ -32,8 +32,8 @@ def inherited(settings: FinetuneSettings, stated: Collection[str], shape: bool) 
         names += ["architecture", "context", "max_length", "gru_size", "gru_layers"]
         # The model's own thresholds are those in use, and may have been set after training.
         thresholds = {n: getattr(model, n) for n in ("document_threshold", "sentence_threshold")}
-        stored |= thresholds
-        names += [*thresholds, "coarse_weight"]
+        stored |= thresholds | {"native_context": False}
+        names += [*thresholds, "coarse_weight", "native_context"]
     return replace(settings, **{n: stored[n] for n in names if n in stored and n not in stated})
 
 

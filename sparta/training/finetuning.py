@@ -168,11 +168,24 @@ def _prepare(
         heads = kept_heads(checkpoint, supervision.description)
     is_sentence_encoder = bool(checkpoint.native_length)
     refuse_unused(refused, unused_on_this_data(settings, supervision, heads, is_sentence_encoder))
+    adapts = settings.native_context and is_sentence_encoder and not folder.resumed
+    if adapts and _is_free_tagger(request, supervision):
+        size = settings.batch_size * (1 if "batch_size" in request.stated else 2)
+        settings = replace(settings, context="sentence", batch_size=size, native_context=False)
+        description = replace(supervision.description, single_sentences=True)
+        supervision = replace(supervision, description=description)
     is_fast = any(settings.head_rate(f"heads.{name}") for name in heads)
     if is_fast and "head_learning_rate" not in request.stated and not folder.resumed:
         # The recipes' high rate is for a head that starts from nothing.
         settings = replace(settings, head_learning_rate=None)
     return settings.at_width(checkpoint.width), supervision, checkpoint, heads
+
+
+def _is_free_tagger(request: Request, supervision: Supervision) -> bool:
+    """A tagger alone, for which nothing was asked that needs windows of several sentences."""
+    description, settings = supervision.description, request.settings
+    is_plain = description.subtasks == {SPANS} and not description.single_sentences
+    return is_plain and not settings.reorder and "fresh_order" not in request.stated
 
 
 def _supervision(files: RunFiles, settings: FinetuneSettings) -> Supervision:

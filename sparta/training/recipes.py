@@ -12,8 +12,14 @@ from sparta.models.runs import Run
 from sparta.training.settings import Kind, names_of, settings_from
 
 RECIPES = Path(__file__).parents[1] / "recipes"
-# A rate that is stated is the rate, and a number of reordered copies is all the reordering.
-_SWITCHES_OFF = {"learning_rate": "rate_by_width", "reorder": "fresh_order"}
+# Stating the first resets the second: a rate is then the rate, a number of reordered copies is all
+# the reordering, a context is kept, and a model has all its layers.
+_RESETS: dict[str, dict[str, object]] = {
+    "learning_rate": {"rate_by_width": False},
+    "reorder": {"fresh_order": False},
+    "context": {"native_context": False},
+    "model": {"layers": None},
+}
 # They change how a run is computed or watched, so a resumed run may set them anew.
 MACHINE_SETTINGS = ("piece_budget", "tracker")
 
@@ -81,7 +87,7 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def overridden(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
-    off = {switch: False for name, switch in _SWITCHES_OFF.items() if name in above}
+    off = {other: value for name in above for other, value in _RESETS.get(name, {}).items()}
     return {name: off.get(name, value) for name, value in below.items()} | dict(above)
 
 

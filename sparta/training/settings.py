@@ -119,6 +119,9 @@ class FinetuneSettings(Settings):
     )
     context: Literal["document", "sentence"] = setting("document", "What a window holds.")
     native_length: bool = setting(False, "Give a sentence encoder the length it was trained on.")
+    native_context: bool = setting(
+        False, "Give a plain tagger on a sentence encoder single sentences, twice as many a step."
+    )
     restore_case: bool = setting(
         True, "Give text that is all in capitals, or all in lower case, its usual case."
     )

@@ -33,6 +33,8 @@ def unused_settings(settings: FinetuneSettings, files: RunFiles) -> dict[str, st
         ("prior_bias", is_multitask, "the multi-task model's tagger has no single layer"),
         ("gru_size gru_layers", not is_multitask, "only architecture=multitask has GRUs"),
         ("native_length", settings.max_length, "max_length is given"),
+        ("native_context", settings.reorder, "reordered copies need windows"),
+        ("native_context", classifies or heads[EVENTS] or is_multitask, "it is for a plain tagger"),
         ("reorder fresh_order", is_by_sentence, "each sentence is read alone"),
         ("fresh_order", present == {SENTENCES}, "each row is one sentence"),
         ("coarse_weight", not (classifies or heads[EVENTS]), "there is only a tagger"),
@@ -88,6 +90,8 @@ def unused_on_this_data(
         found["prior_bias"] = "the model's own head is kept"
     if settings.native_length and not is_native:
         found["native_length"] = "the model is no sentence encoder"
+    if settings.native_context and not is_native:
+        found["native_context"] = "the model is no sentence encoder"
     if settings.negatives and "negative documents" not in supervision.used:
         found["negatives"] = "no negative document is left to train on"
     if not settings.folds and any(d.meta.get("split") == "test" for d in supervision.dev):

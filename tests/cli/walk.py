@@ -326,6 +326,7 @@ SETTINGS = {
     "architecture": "multitask",
     "context": "sentence",
     "native_length": True,
+    "native_context": True,
     "restore_case": False,
     "decoding": "spans",
     "gru_size": 3,

@@ -4,7 +4,15 @@ from datetime import date, datetime
 import openpyxl
 
 from sparta.events.event import EVENT_COLUMNS, Event
-from sparta.events.tables import count_rows, write_events
+from sparta.events.tables import (
+    COUNT_COLUMNS,
+    GEOJSON,
+    WORKBOOK,
+    add_events,
+    count_rows,
+    write_geojson,
+)
+from sparta.formats.table_writers import open_tables
 
 LEEDS = {"place": "Leeds", "country": "GB", "latitude": 53.8, "longitude": -1.5}
 EVENTS = [
@@ -29,6 +37,16 @@ def test_counts_have_zeros_and_a_denominator_and_lose_no_event():
         (None, None, 0, 0),
     ]
     assert [row[-2:] for row in count_rows([], {None: 3})] == [[0, 3]]
+
+
+def write_events(events, articles_by_day, out, formats):
+    with open_tables(out, formats, WORKBOOK) as tables:
+        add_events(tables, events)
+        add = tables.open("counts", COUNT_COLUMNS)
+        for row in count_rows(events, articles_by_day):
+            add(row)
+    write_geojson(out / GEOJSON, events)
+    return [*tables.files, GEOJSON]
 
 
 def test_every_format_keeps_its_types(tmp_path):

@@ -5,6 +5,8 @@ import pytest
 
 import sparta
 from sparta import InputError, Predictor
+from sparta.training.recipes import resolve
+from sparta.training.settings import DistilSettings
 from tests import corpus_for_tests as corpus
 
 QUICK = {"epochs": 20, "batch_size": 4, "learning_rate": 5e-3, "precision": "float32"}
@@ -51,3 +53,8 @@ def test_what_cannot_be_distilled(cli, tagger_run, classifier_run, tiny_encoder)
     with pytest.raises(InputError, match="layers is 3, but .* has only 2"):
         sparta.distil(tagger_run, model=tiny_encoder, layers=3)
     assert not Path("runs").exists()
+
+
+def test_only_the_usual_student_loses_layers_unasked():
+    stated = [{}, {"model": "other"}, {"model": "other", "layers": 3}, {"layers": 12}]
+    assert [resolve(DistilSettings, "distil", one).layers for one in stated] == [6, None, 3, 12]

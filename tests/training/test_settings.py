@@ -14,7 +14,7 @@ def test_the_paper_recipe_is_table_1():
     assert asdict(resolve(FinetuneSettings, "paper", {})).items() >= table.items()
 
 
-@pytest.mark.parametrize("name", [path.stem for path in RECIPES.glob("*.toml")])
+@pytest.mark.parametrize("name", [p.stem for p in RECIPES.glob("*.toml") if p.stem != "distil"])
 def test_options_override_every_bundled_recipe(name):
     settings = resolve(
         FinetuneSettings, name, {"epochs": 77, "reorder": 0, "learning_rate": 0.5, "seed": None}

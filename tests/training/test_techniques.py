@@ -6,6 +6,7 @@ import shutil
 import pytest
 import torch
 
+import sparta
 from sparta.formats.reading import read
 from sparta.formats.writing import write_case
 from sparta.models.description import Description, read_description
@@ -111,3 +112,28 @@ def test_a_classifiers_words_are_masked_too(tiny_encoder, files, tmp_path):
     ).task
     windows = [example.passage.windows[0] for step in task.steps(0) for example in step]
     assert sum(task.model.windower.tokenizer.mask in ids for ids in windows) > len(windows) / 2
+
+
+@pytest.mark.parametrize(
+    ("stated", "context", "batch_size"),
+    [
+        ({}, "sentence", 32),
+        ({"batch_size": 4}, "sentence", 4),
+        ({"context": "document"}, "document", 16),
+        ({"reorder": 1}, "document", 16),
+        ({"document_loss": True}, "document", 16),
+    ],
+)
+def test_a_sentence_encoder_tags_single_sentences_unless_windows_are_asked_for(
+    tiny_encoder, files, tmp_path, stated, context, batch_size
+):
+    model = shutil.copytree(tiny_encoder, tmp_path / "model")
+    (model / "sentence_bert_config.json").write_text(json.dumps({"max_seq_length": 128}))
+    train = [files / "en-train.txt", *[files / "articles.json"] * ("document_loss" in stated)]
+    job = {"model": model, "train": train, "max_steps": 1, "out": tmp_path / "run"} | stated
+    assert sparta.finetune(**job) == sparta.finetune(**job, resume=True)
+    used = read_run(tmp_path / "run").record.settings
+    assert (used["context"], used["batch_size"]) == (context, batch_size)
+    assert read_description(tmp_path / "run/model").single_sentences == (context == "sentence")
+    again = sparta.finetune(model=tmp_path / "run", train=train, dry_run=True)
+    assert again["settings"]["context"] == context
