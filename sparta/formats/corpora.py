@@ -20,6 +20,7 @@ from sparta.formats.shards import SHARD_ENDINGS, STAGE_RECORD, completed_row, sh
 from sparta.runtime.paths import files_under
 from sparta.runtime.progress import say
 
+_OWN_KEYS = {key: key for key in ("url", "source", "label", "split", "origin")}
 _NOTES = re.compile(r"(README|LICEN[CS]E).*|(?i:readme|licen[cs]e)(\.\w+)?|rejects\..*|stats\.md")
 
 
@@ -82,4 +83,7 @@ def is_shards(path: Path) -> bool:
 
 def _row(article: Document) -> Object:
     known = {"id": article.id, "text": article.text}
-    return known | {"lang": value_under(article.meta, LANGUAGE_NAMES)} | dict(article.meta) | known
+    # A spreadsheet's "Source" or "URL" is the corpus's own key.
+    meta = {_OWN_KEYS.get(key.strip().lower(), key): value for key, value in article.meta.items()}
+    meta = meta if len(meta) == len(article.meta) else dict(article.meta)
+    return known | {"lang": value_under(article.meta, LANGUAGE_NAMES)} | meta | known

@@ -42,7 +42,8 @@ def read_table(
     is_spaced = delimiter != "\t" and head[header_end - 1].count(f"{delimiter} ") == len(header) - 1
     dialect = {"delimiter": delimiter, "skipinitialspace": is_spaced and len(header) > 1}
     rows = _rows(chain(head[header_end:], lines), dialect, len(header), header_end, name)
-    filled = ((line, cells) for line, cells in rows if cells is None or "".join(cells).strip())
+    # A table that was pasted from Markdown ends in a fence.
+    filled = (row for row in rows if row[1] is None or "".join(row[1]).strip() not in ("", "```"))
     names = unique_names(header)
     return header, (_row(line, names, cells) for line, cells in filled)
 
