@@ -12,9 +12,10 @@ from sparta.inference.decoding import Probabilities
 from sparta.inputs.batches import within_budget
 from sparta.inputs.pairs import sentence_pairs
 from sparta.models.network import Network
+from sparta.runtime.jobs import batched
 
-# On a CPU the encoder sorts a batch's windows, and shares its passes among the cores.
-_CPU_PASSES = 32
+# On a CPU the encoder sorts the windows of so many, and shares its passes among the cores.
+_CPU_BATCHES = 32
 
 
 class NotNumbers(InputError):
@@ -27,7 +28,7 @@ def probabilities_of(
 ) -> dict[int, Probabilities]:
     """Probabilities by document index.
 
-    `share` picks among the batches, not the documents, so several processes compute the very
+    `share` picks among groups of batches, not the documents, so several processes compute the very
     batches that one would, and round them alike.
     """
     documents = network.as_read(documents)
@@ -39,12 +40,11 @@ def probabilities_of(
         if document.sentences
     )
     indices, outputs = [], []
-    encoder = network.encoder
-    budget = encoder.piece_budget * (_CPU_PASSES if encoder.device.type == "cpu" else 1)
-    batches = within_budget(passages, lambda pair: pair[1].size, budget)
-    for batch in islice(batches, share.start, None, share.step):
-        indices += [index for index, _ in batch]
-        outputs.append(network([passage for _, passage in batch]))
+    batches = within_budget(passages, lambda pair: pair[1].size, network.encoder.piece_budget)
+    groups = batched(batches, _CPU_BATCHES if network.encoder.device.type == "cpu" else 1)
+    for group in islice(groups, share.start, None, share.step):
+        indices += [index for batch in group for index, _ in batch]
+        outputs += network.in_batches([[passage for _, passage in batch] for batch in group])
 
     # Read back only now, so that a GPU works while the next batch is prepared.
     def level(name: str, sizes: list[int]) -> Sequence[np.ndarray | None]:

@@ -64,17 +64,25 @@ class Network(nn.Module):
         return list(map(self._caser, documents) if self.description.restores_case else documents)
 
     def forward(self, passages: Sequence[Passage]) -> Logits:
+        return self.in_batches([passages])[0]
+
+    def in_batches(self, batches: Sequence[Sequence[Passage]]) -> list[Logits]:
+        """The encoder takes them all at once. The heads, which may need much memory, do not."""
+        passages = [passage for batch in batches for passage in batch]
         windows = [window for passage in passages for window in passage.windows]
-        offsets = accumulate((passage.size for passage in passages), initial=0)
-        firsts = np.concatenate([p.firsts + at for p, at in zip(passages, offsets, strict=False)])
+        by_word = isinstance(self.heads, WindowHeads)
+        states = self.encoder(windows, _firsts(passages) if by_word else None)
+        sizes = [sum(len(p.firsts) if by_word else p.size for p in batch) for batch in batches]
+        return list(map(self._logits, states.split(sizes), batches))
+
+    def _logits(self, states: Tensor, passages: Sequence[Passage]) -> Logits:
         sentences = [length for passage in passages for length in passage.sentence_lengths]
         documents = [len(passage.sentence_lengths) for passage in passages]
         if isinstance(self.heads, WindowHeads):
-            return self.heads(self.encoder(windows, firsts), sentences, documents)
+            return self.heads(states, sentences, documents)
         # Each sentence has windows of its own, and its GRU reads all of them in a row.
-        starts = firsts[list(accumulate(sentences[:-1], initial=0))] - 1
-        pieces = np.diff(starts, append=sum(map(len, windows))).tolist()
-        return self.heads(self.encoder(windows), firsts, pieces, documents)
+        starts = (firsts := _firsts(passages))[list(accumulate(sentences[:-1], initial=0))] - 1
+        return self.heads(states, firsts, np.diff(starts, append=len(states)).tolist(), documents)
 
     def compute_on(self, backend: Backend) -> None:
         self.encoder.compute_on(backend)
@@ -103,6 +111,12 @@ class Network(nn.Module):
         if heads:
             write_tensors(folder / "heads.safetensors", heads)
         self.description.save(folder)
+
+
+def _firsts(passages: Sequence[Passage]) -> np.ndarray:
+    """Where each word begins in all their windows, laid end to end."""
+    offsets = accumulate((passage.size for passage in passages), initial=0)
+    return np.concatenate([p.firsts + at for p, at in zip(passages, offsets, strict=False)])
 
 
 def load_encoder(
