@@ -33,9 +33,8 @@ class Encoder(nn.Module, ABC):
         """States of the concatenated windows, or of the ascending positions in `keep`."""
         if torch.is_grad_enabled():  # The training loop redoes a whole step by itself.
             return self._in_passes(windows, keep)
-        if self.device.type == "cpu":
-            return self._by_length(windows, keep)
-        return within_memory(self, lambda: self._in_passes(windows, keep))
+        read = self._by_length if self.device.type == "cpu" else self._in_passes
+        return within_memory(self, lambda: read(windows, keep))
 
     def _by_length(self, windows: Sequence[np.ndarray], keep: np.ndarray | None) -> Tensor:
         """Windows of one length share their calls, and the short ones even out the cores' ends."""

@@ -65,7 +65,7 @@ CALLS = {
             "--test": ("--train in/en-train.txt in/articles.json", "--test in/other-test.json"),
             "--subtask": ("--train - --data in/official", "--subtask 1"),
             "--lang": ("--train - --data in/official", "--lang es"),
-            "--context": "--context sentence",
+            "--context": "--context document",
             "--negatives": ("--train in/en-train.txt in/articles.json", "--negatives 0.2"),
             "--span-share": "--span-share 0.5",
             "--span-count": "--span-count 2",
