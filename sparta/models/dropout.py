@@ -10,8 +10,9 @@ class Dropout:
         return F.dropout(values, rate)
 
     def add(self, residual: Tensor, values: Tensor, rate: float) -> Tensor:
-        """`residual + dropout(values)`."""
-        return residual + F.dropout(values, rate)
+        """`residual + dropout(values)`. Prediction overwrites the values, to save memory."""
+        values = F.dropout(values, rate)
+        return residual + values if torch.is_grad_enabled() else values.add_(residual)
 
     def mask(self, like: Tensor, rate: float) -> Tensor:
         """False or zero with probability `rate`, and true or one otherwise."""
