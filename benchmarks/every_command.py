@@ -28,7 +28,8 @@ def jobs(run, size, way):
     """Each command's positional arguments and options. Later ones read what earlier ones wrote."""
     few, many, news, feed = (f"{size}/{name}" for name in ("a.txt", "b.txt", "a.jsonl", "b.jsonl"))
     encoder, out = read_run(run).record.settings["model"], f"{size}/{way}"
-    once, tagger = {"model": encoder, "epochs": 1}, f"{out}/finetune"
+    # A dozen documents need more epochs before the model finds anything.
+    once, tagger = {"model": encoder, "epochs": 12 if size == "small" else 1}, f"{out}/finetune"
     yield "doctor", [], {}
     yield "check", [many], {}
     yield "score", [many, many], {}
@@ -36,7 +37,8 @@ def jobs(run, size, way):
     yield "convert", [many], {"to": "jsonl", "out": f"{out}/converted.jsonl"}
     yield "finetune", [], once | {"train": few, "out": tagger}
     yield "prefinetune", [], once | {"train": few, "out": f"{out}/prefinetune"}
-    yield "pretrain", [], once | {"corpus": news, "out": f"{out}/pretrain"}
+    masked = {"model": "FacebookAI/xlm-roberta-base", "epochs": 1, "max_length": 64}
+    yield "pretrain", [], masked | {"corpus": news, "out": f"{out}/pretrain"}
     yield "distil", [], {"teacher": tagger, "epochs": 1, "layers": 6, "out": f"{out}/distil"}
     yield "experiment", [f"{size}/grid.toml"], {"out": f"{out}/experiment"}
     yield (
@@ -71,7 +73,7 @@ def answer_no(path):
 def through_cli(command, arguments, options):
     words = [word for one in arguments for word in (one if isinstance(one, list) else [one])]
     for name, value in options.items():
-        words += [f"--{name}"] if value is True else [f"--{name}", value]
+        words += [f"--{name.replace('_', '-')}", *[value] * (value is not True)]
     return sparta(*command.split(), *words)
 
 

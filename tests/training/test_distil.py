@@ -58,3 +58,9 @@ def test_what_cannot_be_distilled(cli, tagger_run, classifier_run, tiny_encoder)
 def test_only_the_usual_student_loses_layers_unasked():
     stated = [{}, {"model": "other"}, {"model": "other", "layers": 3}, {"layers": 12}]
     assert [resolve(DistilSettings, "distil", one).layers for one in stated] == [6, None, 3, 12]
+
+
+def test_a_teacher_that_finds_nothing_is_refused(cli, train_tiny):
+    teacher = train_tiny(epochs=1, prior_bias=True, learning_rate=1e-9)
+    refusal = cli("distil", "--teacher", teacher).err
+    assert "predicts only O" in refusal and "--force" not in refusal

@@ -58,7 +58,7 @@ def distil(
         if not names:
             raise InputError("Name the run to learn from: sparta distil --teacher RUN")
         require_tracker(asked)
-        predictor, encoding = Predictor(names), encoding or "utf-8"
+        predictor, encoding = Predictor(names, force=True), encoding or "utf-8"
         runs, description = list(filter(None, map(run_of, names))), _student(predictor, asked)
         if not resumed:
             unused = dict.fromkeys(("dev_share", "split_seed"), _HAS_A_DEV_SET)
@@ -91,6 +91,9 @@ def _student(teacher: Predictor, settings: DistilSettings) -> Description:
     teachers, heads = teacher.descriptions, teacher.subtasks
     if not heads:
         raise InputError("The teachers have no head in common. Give runs of the same subtask.")
+    for checkpoint, one in zip(teacher.checkpoints, teachers, strict=True):
+        if SPANS in heads and one.predicts_only_o:
+            raise InputError(f"{checkpoint.name} predicts only O. Train it for longer first.")
     return Description(
         tags=teachers[0].tags if SPANS in heads else (),
         sentences=SENTENCES in heads,
