@@ -17,6 +17,7 @@ from sparta.document import Document, Sentence
 from sparta.errors import InputError
 from sparta.formats.reading import stream
 from sparta.highlighting import TRIGGER
+from sparta.inference.decoding import Probabilities
 from sparta.runtime.jobs import batched
 from sparta.shared_task.layout import find_data, sample_dir
 from sparta.subtasks import DOCUMENTS, SPANS
@@ -30,8 +31,8 @@ MOST_EXCERPTS = 6
 WORDS_EACH_SIDE = 15
 # A word gets an excerpt if it scores above this share of the sample's vocabulary.
 LEAST_RANK = 0.95
-# An excerpt lacks its context, so it passes below a strict model's own threshold too.
-LEAST_PROBABILITY = 0.3
+# Excerpts lack their context, so the bar is this share of the model's own, or of a lenient one's.
+LEEWAY, LENIENT_THRESHOLD = 0.65, 0.2
 # A shorter article is read whole at once, since its excerpts would cost nearly as much.
 _FEWEST_WORDS = 60
 _REPORTS_PER_LANGUAGE = 40
@@ -52,6 +53,8 @@ class Prefilter:
         self._tokenizer = checkpoint.tokenizer
         tables = (t for name, t in checkpoint.weights().items() if "word_embeddings" in name)
         self._table = next(tables)
+        thresholds = (description.document_threshold for description in predictor.descriptions)
+        self._least_probability = LEEWAY * min(LENIENT_THRESHOLD, *thresholds)
         self._scores: dict[str, float] = {}
         self._weights, self._least_score = self._fit()
         self._read: dict[bytes, tuple[Document, bool]] = {}
@@ -59,7 +62,7 @@ class Prefilter:
         self._words_read = 0
 
     def predict(self, articles: Iterable[Document]) -> Iterator[Document]:
-        """As the predictor does, but an article is rejected if all its excerpts are."""
+        """As the predictor does, but an article may be rejected by its excerpts."""
         for block in batched(articles, _BLOCK_ARTICLES):
             keys = list(map(_key, block))
             new = {key: a for key, a in zip(keys, block, strict=True) if key not in self._read}
@@ -74,22 +77,31 @@ class Prefilter:
 
     def _judged(self, articles: list[Document]) -> Iterator[tuple[Document, bool]]:
         long = [i for i, article in enumerate(articles) if len(article.words) >= _FEWEST_WORDS]
-        owned = [(index, one) for index in long for one in self.excerpts(articles[index])]
-        excerpts = [excerpt for _, excerpt in owned]
-        found = self._predictor.probabilities(excerpts)
-        judged = self._predictor.decode(excerpts, found)
-        rejected = dict.fromkeys(long, 0.0)
-        for (index, _), raw, excerpt in zip(owned, found, judged, strict=True):
-            if excerpt.label or raw.document >= LEAST_PROBABILITY:
-                rejected.pop(index, None)
-            elif index in rejected:
-                rejected[index] = max(rejected[index], excerpt.probability or 0)
+        estimates = self._estimates([articles[index] for index in long])
+        # Decoding calibrates the probability that is shown.
+        judged = self._predictor.decode([Document()] * len(long), estimates)
+        rejected = {
+            index: shown.probability
+            for index, raw, shown in zip(long, estimates, judged, strict=True)
+            if raw.document < self._least_probability
+        }
         whole = self._predictor.predict(a for i, a in enumerate(articles) if i not in rejected)
         for index, article in enumerate(articles):
             if index in rejected:
                 yield replace(article, label=0, probability=rejected[index]), True
             else:
                 yield next(whole), False
+
+    def _estimates(self, articles: list[Document]) -> list[Probabilities]:
+        """The document head takes the mean of its sentences' odds. Unread ones count as 0."""
+        excerpts = list(map(self.excerpts, articles))
+        found = iter(self._predictor.probabilities([one for own in excerpts for one in own]))
+        estimates = []
+        for article, own in zip(articles, excerpts, strict=True):
+            chances = np.array([one.document for one in islice(found, len(own))], np.float64)
+            odds = (chances / (1 - chances + 1e-9)).sum() / len(article.sentences)
+            estimates.append(Probabilities(None, None, odds / (1 + odds)))
+        return estimates
 
     def _vectors(self, words: Sequence[str]) -> np.ndarray:
         """The direction of each word's longest piece, which is usually its stem."""
