@@ -23,10 +23,12 @@ def _streams(passes: int) -> int:
 
 
 def even_budget(lengths: np.ndarray, budget: int) -> int:
-    """The budget, lowered so that all streams get about the same work."""
+    """The budget, lowered to give an even number of equal passes.
+
+    It ignores the number of cores, because the cuts between passes decide the rounding.
+    """
     pieces, usual_window = int(lengths.sum()), int(lengths.mean())
-    streams = _streams(math.ceil(pieces / budget))
-    passes = streams * math.ceil(pieces / budget / streams)
+    passes = 2 * math.ceil(pieces / budget / 2) if pieces > budget else 1
     return min(budget, math.ceil(pieces / passes) + usual_window // 2)
 
 

@@ -61,6 +61,8 @@ def test_streams_give_the_states_in_the_order_of_the_input(tiny_encoder, lengths
         found = encoder(windows, keep)
         assert torch.get_num_threads() == threads
         assert torch.equal(found, encoder(windows, keep))
+    with torch.no_grad(), threads_limited(1):
+        torch.testing.assert_close(found, encoder(windows, keep), atol=1e-6, rtol=0)
     alone = torch.cat([encoder.encode([window], None) for window in windows])
     torch.testing.assert_close(found, alone[::step], atol=1e-4, rtol=1e-4)
 
