@@ -21,7 +21,9 @@ from sparta.runtime.paths import files_under
 from sparta.runtime.progress import say
 
 _OWN_KEYS = {key: key for key in ("url", "source", "label", "split", "origin")}
-_NOTES = re.compile(r"(README|LICEN[CS]E).*|(?i:readme|licen[cs]e)(\.\w+)?|rejects\..*|stats\.md")
+_NOTES = re.compile(
+    r"(README|LICEN[CS]E).*|(?i:readme|licen[cs]e)(\.\w+)?|rejects\.ndjson|stats\.md"
+)
 
 
 def read_articles(

@@ -12,12 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from sparta.errors import InputError
-from sparta.models.attention import (
-    BLOCK_PIECES,
-    Attention,
-    AttentionFor,
-    BlockAttention,
-)
+from sparta.models.attention import BLOCK_PIECES, Attention, AttentionFor, BlockAttention
 from sparta.models.checkpoint import Checkpoint
 from sparta.models.dropout import Dropout
 from sparta.models.encoder import Encoder

@@ -2,7 +2,7 @@ from sparta.corpus.stages import Inputs
 
 
 def test_a_folders_notes_are_no_articles_and_what_is_read_is_stamped(tmp_path, capsys):
-    articles = ["2.txt", "licence-protest.txt"]
+    articles = ["2.txt", "licence-protest.txt", "rejects.txt"]
     for name in [*articles, "README.txt", "LICENSE-MIT.txt", "licence.txt"]:
         (tmp_path / name).write_text(f"The text of {name}.")
     (tmp_path / "photo.png").write_bytes(b"\x89PNG")
