@@ -74,11 +74,12 @@ class Optimiser:
         return masters
 
     def _take_over(self, name: str, linear: Linear, backend: Backend) -> None:
-        linear.weight.data = master = (self.masters | self._frozen)[name]
-        gradient = master.new_empty(0) if name in self._frozen else self._lend(name)
+        is_frozen = name in self._frozen
+        linear.weight.data = master = (self._frozen if is_frozen else self.masters)[name]
+        gradient = master.new_empty(0) if is_frozen else self._lend(name)
         sums = backend.dtype == torch.float32 and backend.uses(GRADIENT_SUMS)
         linear.product = product = TrainedProduct(master, gradient, backend.dtype, sums)
-        if name in self._frozen:
+        if is_frozen:
             product.refresh()
         else:
             self._products.append(product)

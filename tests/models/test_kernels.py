@@ -37,6 +37,8 @@ needs_onednn = pytest.mark.skipif(
 def kernels_on_the_cpu(monkeypatch):
     monkeypatch.delenv("SPARTA_KERNELS", raising=False)
     monkeypatch.setenv("ACCELERATE_USE_CPU", "true")
+    # Without a cache nothing is timed, so a right kernel is used on a CPU where it is slower too.
+    monkeypatch.setenv("SPARTA_CACHE", __file__)
 
 
 def spoil(monkeypatch, owner, name, how):
